@@ -1,0 +1,1 @@
+"""gradsmith: a fuzzer for automatic-differentiation compilers."""

@@ -1,0 +1,1 @@
+"""Compilers under test: a case goes in, an observation comes out."""

@@ -1,0 +1,93 @@
+"""What a target is."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+from oracles.expectation import Expectation
+from oracles.language.case import Case, ForeignCase
+from oracles.language.errors import InputError
+from oracles.observation import MemoryModel, Observation
+from oracles.verdicts import Verdict
+
+
+class TargetUnavailableError(InputError):
+    """This machine lacks what the target needs. The message says how to get it."""
+
+
+@dataclass(frozen=True, slots=True)
+class TargetOptions:
+    faults: tuple[str, ...] = ()
+    swiftc: str | None = None
+    swift_flags: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class ForeignRun:
+    """A run of a file outside our subset, with what differences of its compiled original say it must give."""
+
+    observation: Observation
+    expectation: Expectation | None  # None if the original did not run
+
+
+class Target(ABC):
+    """One configuration of one compiler. It may hold processes and files until it is closed."""
+
+    family: ClassVar[str]
+    configurations: ClassVar[dict[str, str]]  # name: description
+    usual_configurations: ClassVar[tuple[str, ...]]
+
+    features: frozenset[str]
+    memory_model: MemoryModel
+
+    def __init__(self, configuration: str, options: TargetOptions) -> None:
+        """Raises TargetUnavailableError. It is quick: slow set-up waits for the first case."""
+        self.configuration = configuration
+        self.options = options
+
+    @property
+    def name(self) -> str:
+        return f"{self.family}:{self.configuration}"
+
+    @property
+    @abstractmethod
+    def version(self) -> str:
+        """The compiler's version, on one line."""
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        """The compiler's flags, as recorded with a finding."""
+        return ()
+
+    @property
+    def batch_size(self) -> int:
+        """How many cases `observe` would like at once."""
+        return 1
+
+    @abstractmethod
+    def observe(self, cases: Sequence[Case]) -> list[Observation]:
+        """Compile each case and run `scenarios.plan` at its points, as cheaply as can be."""
+
+    @abstractmethod
+    def observe_alone(self, case: Case) -> Observation:
+        """The same in a fresh process, with nothing else in it, to confirm a finding."""
+
+    def observe_foreign(self, case: ForeignCase) -> ForeignRun:
+        """Run a file that is outside our subset, if this compiler reads Swift."""
+        raise case.reason
+
+    def reproducer(
+        self, case: Case | ForeignCase, verdict: Verdict, step: int | None, expectation: Expectation | None
+    ) -> dict[str, str]:
+        """Files, by name, that show a finding without gradsmith. `step` is the one at which it showed."""
+        return {}
+
+    def close(self) -> None:  # noqa: B027 - not every target holds something
+        """End its processes, waiting for them so that their CPU time is counted, and delete its files."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

@@ -1,0 +1,1 @@
+"""What a program means, and whether a run of it was right."""

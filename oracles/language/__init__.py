@@ -1,0 +1,1 @@
+"""A subset of Swift: types, the typed tree, and the way to and from text."""

@@ -1,0 +1,209 @@
+"""Declarations, and the program that holds them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+
+from oracles.language.syntax import Block, Located
+from oracles.language.types import (
+    REALS,
+    ArrayType,
+    FunctionType,
+    ScalarType,
+    StructType,
+    TrackedType,
+    TupleType,
+    Type,
+    TypeParameter,
+    substitute,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Generic:
+    """A type parameter. Its bounds are the program's protocols, Differentiable, Comparable or FloatingPoint."""
+
+    name: str
+    bounds: tuple[str, ...]
+    own_tangent: bool = False  # where T == T.TangentVector
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter:
+    name: str
+    type: Type
+    label: str | None = None
+    inout: bool = False
+
+
+class FunctionKind(Enum):
+    FREE = auto()
+    METHOD = auto()  # the first parameter is `self`; it is `inout` if the method is mutating
+    STATIC = auto()  # operators too: their name is their sign
+
+
+@dataclass(frozen=True, slots=True)
+class Function(Located):
+    """`key` is unique in the program; `name` is what the source says, and may be overloaded.
+
+    `owner` is the type that a method or static function belongs to. If that is a generic struct, it is
+    applied to its own parameters, and `generics` starts with those.
+    """
+
+    key: str
+    name: str
+    parameters: tuple[Parameter, ...]
+    result: Type
+    body: Block
+    generics: tuple[Generic, ...] = ()
+    kind: FunctionKind = FunctionKind.FREE
+    owner: Type | None = None
+    differentiable: bool = True  # whether it is marked @differentiable(reverse)
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    name: str
+    type: Type
+    mutable: bool = True
+    no_derivative: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Struct:
+    name: str
+    fields: tuple[Field, ...]
+    generics: tuple[Generic, ...] = ()
+    differentiable: bool = True
+
+    def position(self, field_name: str) -> int:
+        return next(index for index, field in enumerate(self.fields) if field.name == field_name)
+
+
+@dataclass(frozen=True, slots=True)
+class Protocol:
+    """Each requirement is a function with no body and no generics, owned by `types.SELF`."""
+
+    name: str
+    requirements: tuple[Function, ...]
+    inherits: tuple[str, ...] = ("Differentiable",)
+
+
+@dataclass(frozen=True, slots=True)
+class Witness:
+    """What implements a requirement: a function's key, or a primitive's name (`extension Double: Ring {}`)."""
+
+    requirement: str
+    implementation: str
+    is_primitive: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Conformance:
+    """`type` is a scalar, a Tracked, or a struct applied to its own parameters.
+
+    It has a witness for each of the protocol's own requirements: an inherited protocol has its own conformance.
+    """
+
+    type: Type
+    protocol: str
+    witnesses: tuple[Witness, ...]
+
+
+@dataclass(frozen=True)
+class Program:
+    """`entry` is the key of a free function that is not generic and takes no function values."""
+
+    functions: tuple[Function, ...]
+    entry: str
+    structs: tuple[Struct, ...] = ()
+    protocols: tuple[Protocol, ...] = ()
+    conformances: tuple[Conformance, ...] = ()
+
+    @cached_property
+    def function_by_key(self) -> dict[str, Function]:
+        return {function.key: function for function in self.functions}
+
+    @cached_property
+    def requirement_by_key(self) -> dict[str, Function]:
+        return {each.key: each for protocol in self.protocols for each in protocol.requirements}
+
+    @cached_property
+    def struct_by_name(self) -> dict[str, Struct]:
+        return {struct.name: struct for struct in self.structs}
+
+    @property
+    def entry_function(self) -> Function:
+        return self.function_by_key[self.entry]
+
+    def field_types(self, type_: StructType) -> tuple[Type, ...]:
+        struct = self.struct_by_name[type_.name]
+        bindings = bind(struct.generics, type_.arguments)
+        return tuple(substitute(field.type, bindings) for field in struct.fields)
+
+    def varying_fields(self, struct_name: str) -> tuple[bool, ...]:
+        """For each field, whether it is part of the tangent. By Swift's design the others are constants."""
+        struct = self.struct_by_name[struct_name]
+        return tuple(
+            struct.differentiable
+            and field.mutable
+            and not field.no_derivative
+            and not isinstance(field.type, TupleType)
+            and self.is_differentiable(field.type, struct.generics)
+            for field in struct.fields
+        )
+
+    def is_differentiable(self, type_: Type, generics: Iterable[Generic] = ()) -> bool:
+        """Whether a value can carry a derivative; a tuple can if one of its elements can."""
+        match type_:
+            case ScalarType():
+                return type_ in REALS
+            case TrackedType():
+                return True
+            case ArrayType(element):
+                return not isinstance(element, TupleType) and self.is_differentiable(element, generics)
+            case TupleType(elements):
+                return any(self.is_differentiable(each, generics) for each in elements)
+            case StructType(name):
+                return self.struct_by_name[name].differentiable
+            case TypeParameter(name):
+                bounds = next(generic.bounds for generic in generics if generic.name == name)
+                return "Differentiable" in self.implied_bounds(bounds)
+            case FunctionType():
+                return False
+
+    def implied_bounds(self, bounds: Iterable[str]) -> set[str]:
+        """The bounds, with all that they inherit."""
+        inherited = {protocol.name: protocol.inherits for protocol in self.protocols}
+        inherited["FloatingPoint"] = ("Comparable",)
+        implied: set[str] = set()
+        pending = list(bounds)
+        while pending:
+            bound = pending.pop()
+            if bound not in implied:
+                implied.add(bound)
+                pending.extend(inherited.get(bound, ()))
+        return implied
+
+    def witness(self, requirement: str, conforming: Type) -> Witness:
+        """The implementation for a type that is no type parameter. A struct's arguments are its type arguments."""
+        return self._witnesses[requirement, _head(conforming)]
+
+    @cached_property
+    def _witnesses(self) -> dict[tuple[str, Type], Witness]:
+        return {
+            (witness.requirement, _head(conformance.type)): witness
+            for conformance in self.conformances
+            for witness in conformance.witnesses
+        }
+
+
+def bind(generics: Iterable[Generic], arguments: Iterable[Type]) -> dict[str, Type]:
+    return {generic.name: argument for generic, argument in zip(generics, arguments, strict=True)}
+
+
+def _head(type_: Type) -> Type:
+    return StructType(type_.name) if isinstance(type_, StructType) else type_
