@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 
@@ -80,3 +80,22 @@ def substitute(type_: Type, bindings: Mapping[str, Type]) -> Type:
             return FunctionType(
                 tuple(substitute(each, bindings) for each in parameters), substitute(result, bindings)
             )
+
+
+def component_types(type_: Type) -> Iterator[Type]:
+    """The type and all that are spelled inside it. A struct's fields are not."""
+    yield type_
+    match type_:
+        case TrackedType(inner) | ArrayType(inner):
+            yield from component_types(inner)
+        case TupleType(parts) | StructType(_, parts):
+            for part in parts:
+                yield from component_types(part)
+        case FunctionType(parameters, result):
+            for part in (*parameters, result):
+                yield from component_types(part)
+
+
+def parameters_in(type_: Type) -> set[str]:
+    """The names of the type parameters that a type mentions."""
+    return {part.name for part in component_types(type_) if isinstance(part, TypeParameter)}

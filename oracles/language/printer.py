@@ -1,0 +1,214 @@
+"""Prints a program as the Swift that a person would write."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from oracles.language import prelude
+from oracles.language import syntax as s
+from oracles.language.case import Value
+from oracles.language.expression_printer import FROM_C_LIBRARY, ProgramNames
+from oracles.language.program import Function, FunctionKind, Generic, Parameter, Program, Protocol, Struct
+from oracles.language.spelling import (
+    DIFFERENTIABLE,
+    is_operator,
+    labelled,
+    print_name,
+    print_scalar,
+    print_tuple,
+    print_type,
+)
+from oracles.language.statement_printer import INDENT, StatementPrinter
+from oracles.language.types import (
+    DOUBLE,
+    FLOAT,
+    VOID,
+    ArrayType,
+    FunctionType,
+    StructType,
+    TrackedType,
+    TupleType,
+    Type,
+)
+from oracles.language.walk import descendants
+
+__all__ = ["can_be_marked_differentiable", "print_declarations", "print_program", "print_type", "print_value"]
+
+
+def print_program(program: Program) -> str:
+    """A file that swiftc compiles as it stands."""
+    declarations = print_declarations(program)
+    uses_maths = any(
+        isinstance(node, s.Operation) and node.primitive in FROM_C_LIBRARY
+        for function in program.functions
+        for node in descendants(function)
+    )
+    imports = prelude.IMPORTS if uses_maths else prelude.DIFFERENTIATION_IMPORT
+    uses_tracked = any(f"Tracked{after}" in declarations for after in "<(: ")
+    return "\n".join((imports, *[prelude.TRACKED_DEFINITIONS] * uses_tracked, declarations))
+
+
+def print_declarations(program: Program) -> str:
+    """The program without the imports and the definition of Tracked."""
+    return "\n\n".join(_DeclarationPrinter(program).declarations()) + "\n"
+
+
+def print_value(value: Value, type_: Type, program: Program) -> str:
+    """A Swift expression, for a place where the type is known."""
+    if not isinstance(value, tuple):
+        if isinstance(type_, TrackedType):
+            return f"{print_type(type_)}({print_scalar(value, type_.scalar)})"
+        return print_scalar(value, type_)
+
+    def parts(types: Iterable[Type]) -> list[str]:
+        return [print_value(part, each, program) for part, each in zip(value, types, strict=True)]
+
+    match type_:
+        case ArrayType(element):
+            return f"[{', '.join(parts([element] * len(value)))}]"
+        case TupleType(elements):
+            return print_tuple(type_, parts(elements))
+        case StructType(name):
+            labels = [field.name for field in program.struct_by_name[name].fields]
+            return f"{print_type(type_)}({', '.join(map(labelled, labels, parts(program.field_types(type_))))})"
+    raise TypeError(f"{value} is no {print_type(type_)}")
+
+
+def can_be_marked_differentiable(function: Function, program: Program, generics: Sequence[Generic]) -> bool:
+    """Swift refuses the attribute without a differentiable input and output. It counts no tuple as an input."""
+
+    def is_output(type_: Type) -> bool:
+        if isinstance(type_, TupleType):
+            return all(map(is_output, type_.elements))
+        return program.is_differentiable(type_, generics)
+
+    inputs = [each for each in function.parameters if not isinstance(each.type, TupleType) and is_output(each.type)]
+    if function.result == VOID:
+        return any(each.inout for each in inputs)
+    return bool(inputs) and is_output(function.result)
+
+
+class _DeclarationPrinter:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.names = ProgramNames(program)
+        self.functions: dict[Type | str | None, list[Function]] = {}
+        self.conformances: dict[Type | str | None, list[str]] = {}
+        for function in program.functions:
+            self.functions.setdefault(_holder(function.owner), []).append(function)
+        for conformance in program.conformances:
+            self.conformances.setdefault(_holder(conformance.type), []).append(conformance.protocol)
+
+    def declarations(self) -> Iterator[str]:
+        yield from map(self._protocol, self.program.protocols)
+        yield from self._extensions()
+        yield from map(self._struct, self.program.structs)
+        yield from (self._function(function, 0) for function in self.functions.get(None, ()))
+
+    def _protocol(self, protocol: Protocol) -> str:
+        generics = (Generic("Self", (protocol.name,)),)
+        lines = [
+            f"{DIFFERENTIABLE} " * self._is_marked(each, generics) + self._signature(each)
+            for each in protocol.requirements
+        ]
+        return f"protocol {print_name(protocol.name)}{_inherited(protocol.inherits)} {_members(lines)}"
+
+    def _extensions(self) -> Iterator[str]:
+        # Swift lets a generic type conform only once, so what both kinds of Tracked conform to is said once.
+        single, double = (self.conformances.get(TrackedType(scalar), []) for scalar in (FLOAT, DOUBLE))
+        shared = sorted(set(single) & set(double))
+        if shared:
+            yield f"extension Tracked{_inherited(shared)} {{}}"
+        extended = {each for each in (*self.functions, *self.conformances) if not isinstance(each, str | None)}
+        for type_ in sorted(extended, key=print_type):
+            protocols = sorted(self.conformances.get(type_, ()))
+            head = f"{print_type(type_)}{_inherited(protocols)}"
+            if isinstance(type_, TrackedType):
+                protocols = [each for each in protocols if each not in shared]
+                head = f"Tracked{_inherited(protocols)} where Scalar == {type_.scalar.name}"
+            if protocols or type_ in self.functions:
+                yield f"extension {head} {_members(self._methods(type_), gap=True)}"
+
+    def _struct(self, struct: Struct) -> str:
+        protocols = sorted(self.conformances.get(struct.name, ()))
+        if struct.differentiable and "Differentiable" not in self.program.implied_bounds(protocols):
+            protocols.insert(0, "Differentiable")
+        fields = f"\n{INDENT}".join(
+            "@noDerivative " * field.no_derivative
+            + f"{'var' if field.mutable else 'let'} {print_name(field.name)}: {print_type(field.type)}"
+            for field in struct.fields
+        )
+        head = f"{print_name(struct.name)}{_generics(struct.generics)}{_inherited(protocols)}"
+        members = [fields] * bool(fields) + self._methods(struct.name)
+        return f"struct {head}{_where(struct.generics)} {_members(members, gap=True)}"
+
+    def _methods(self, holder: Type | str) -> list[str]:
+        return [self._function(function, 1) for function in self.functions.get(holder, ())]
+
+    def _function(self, function: Function, depth: int) -> str:
+        attribute = f"{DIFFERENTIABLE}\n{INDENT * depth}" * self._is_marked(function, function.generics)
+        body = StatementPrinter(self.names, function, depth).block(function.body)
+        return f"{attribute}{self._signature(function)} {body}"
+
+    def _is_marked(self, function: Function, generics: Sequence[Generic]) -> bool:
+        return function.differentiable and can_be_marked_differentiable(function, self.program, generics)
+
+    def _signature(self, function: Function) -> str:
+        parameters, modifiers = function.parameters, ""
+        if function.kind is FunctionKind.METHOD:
+            parameters, modifiers = parameters[1:], "mutating " * parameters[0].inout
+        elif function.kind is FunctionKind.STATIC:
+            modifiers = "static "
+        name = print_name(function.name)
+        if is_operator(name):
+            modifiers += "prefix " * (len(parameters) == 1)
+            name += " "
+        own = function.generics[len(function.owner.arguments) if isinstance(function.owner, StructType) else 0 :]
+        listed = ", ".join(_parameter(each, function) for each in parameters)
+        result = "" if function.result == VOID else f" -> {print_type(function.result)}"
+        return f"{modifiers}func {name}{_generics(own)}({listed}){result}{_where(own)}"
+
+
+def _holder(owner: Type | None) -> Type | str | None:
+    return owner.name if isinstance(owner, StructType) else owner
+
+
+def _parameter(parameter: Parameter, function: Function) -> str:
+    names = print_name(parameter.name)
+    if not is_operator(function.name) and parameter.label != parameter.name:
+        names = f"{print_name(parameter.label or '_')} {names}"
+    modifier = "inout " if parameter.inout else "@escaping " if _escapes(parameter, function) else ""
+    return f"{names}: {modifier}{print_type(parameter.type)}"
+
+
+def _escapes(parameter: Parameter, function: Function) -> bool:
+    """Whether it is a function value, and anything is done with it but calling it outside closures."""
+    if not isinstance(parameter.type, FunctionType):
+        return False
+    variable = s.Variable(parameter.name, parameter.type)
+    uses: Counter[str] = Counter()
+    for node in descendants(function):
+        uses["all"] += node == variable
+        uses["calls"] += isinstance(node, s.ValueCall) and node.callee == variable
+        uses["captures"] += isinstance(node, s.Closure) and variable in descendants(node)
+    return not function.body or uses["all"] > uses["calls"] or uses["captures"] > 0
+
+
+def _generics(generics: Sequence[Generic]) -> str:
+    listed = [each.name + (f": {' & '.join(each.bounds)}" if each.bounds else "") for each in generics]
+    return f"<{', '.join(listed)}>" if listed else ""
+
+
+def _where(generics: Sequence[Generic]) -> str:
+    clauses = [f"{each.name} == {each.name}.TangentVector" for each in generics if each.own_tangent]
+    return f" where {', '.join(clauses)}" if clauses else ""
+
+
+def _inherited(protocols: Sequence[str]) -> str:
+    return f": {', '.join(map(print_name, protocols))}" if protocols else ""
+
+
+def _members(members: Sequence[str], gap: bool = False) -> str:
+    separator = "\n" * gap + f"\n{INDENT}"
+    return f"{{\n{INDENT}{separator.join(members)}\n}}" if members else "{}"

@@ -1,0 +1,96 @@
+"""How Swift spells names, operators and types. The printer and the parser share it."""
+
+from enum import IntEnum
+
+from oracles.language.types import (
+    BOOL,
+    INT,
+    VOID,
+    ArrayType,
+    FunctionType,
+    ScalarType,
+    StructType,
+    TrackedType,
+    TupleType,
+    Type,
+    TypeParameter,
+)
+
+
+class Precedence(IntEnum):
+    """Swift's standard precedence groups, loosest first."""
+
+    ASSIGNMENT = 0
+    TERNARY = 1
+    DISJUNCTION = 2
+    CONJUNCTION = 3
+    COMPARISON = 4
+    CASTING = 5
+    RANGE = 6
+    ADDITION = 7
+    MULTIPLICATION = 8
+    PREFIX = 9
+    POSTFIX = 10
+
+
+INFIX_PRECEDENCE = {
+    **dict.fromkeys(("=", "+=", "-=", "*=", "/=", "%="), Precedence.ASSIGNMENT),
+    "||": Precedence.DISJUNCTION,
+    "&&": Precedence.CONJUNCTION,
+    **dict.fromkeys(("<", "<=", ">", ">=", "==", "!="), Precedence.COMPARISON),
+    **dict.fromkeys(("..<", "..."), Precedence.RANGE),
+    **dict.fromkeys(("+", "-"), Precedence.ADDITION),
+    **dict.fromkeys(("*", "/", "%"), Precedence.MULTIPLICATION),
+}
+
+# These are names only between backticks.
+KEYWORDS = frozenset(
+    """Any as associatedtype break case catch class continue default defer deinit do else enum extension
+    fallthrough false fileprivate for func guard if import in init inout internal is let nil operator
+    precedencegroup private protocol public repeat rethrows return static struct subscript super switch throw
+    throws true try typealias var where while""".split()  # noqa: SIM905
+)
+
+DIFFERENTIABLE = "@differentiable(reverse)"
+
+
+def is_operator(name: str) -> bool:
+    return name in INFIX_PRECEDENCE or name == "!"
+
+
+def print_name(name: str) -> str:
+    return f"`{name}`" if name in KEYWORDS else name
+
+
+def labelled(label: str | None, text: str) -> str:
+    return text if label is None else f"{print_name(label)}: {text}"
+
+
+def print_type(type_: Type) -> str:
+    match type_:
+        case ScalarType(name) | TypeParameter(name):
+            return name
+        case TrackedType(scalar):
+            return f"Tracked<{scalar.name}>"
+        case ArrayType(element):
+            return f"[{print_type(element)}]"
+        case TupleType(elements):
+            return "Void" if type_ == VOID else print_tuple(type_, [print_type(each) for each in elements])
+        case StructType(name, arguments):
+            return print_name(name) + (f"<{', '.join(map(print_type, arguments))}>" if arguments else "")
+        case FunctionType(parameters, result):
+            spelled = [("@noDerivative " if each in (INT, BOOL) else "") + print_type(each) for each in parameters]
+            return f"{DIFFERENTIABLE} ({', '.join(spelled)}) -> {print_type(result)}"
+
+
+def print_tuple(type_: TupleType, elements: list[str]) -> str:
+    return f"({', '.join(map(labelled, type_.labels or (None,) * len(elements), elements))})"
+
+
+def print_scalar(value: float | int | bool, type_: Type) -> str:
+    if type_ == BOOL:
+        return "true" if value else "false"
+    if type_ == INT or isinstance(type_, TypeParameter):
+        return str(int(value))
+    text = repr(float(value))
+    return text.replace("inf", f"{print_type(type_)}.infinity").replace("nan", f"{print_type(type_)}.nan")

@@ -1,0 +1,91 @@
+"""Prints the body of a function."""
+
+from __future__ import annotations
+
+from oracles.language import syntax as s
+from oracles.language.expression_printer import ExpressionPrinter, ProgramNames, needs_context
+from oracles.language.primitives import PRIMITIVES
+from oracles.language.program import Function
+from oracles.language.spelling import Precedence, print_name, print_type
+from oracles.language.types import VOID
+
+INDENT = "  "
+
+
+class StatementPrinter:
+    """Each method gives text whose first line is not indented, and whose other lines are."""
+
+    def __init__(self, names: ProgramNames, function: Function, depth: int) -> None:
+        self.expression = ExpressionPrinter(names, function, self._closure_body).whole
+        self.depth = depth
+
+    def block(self, block: s.Block) -> str:
+        return f"{{{self._lines(block)}}}" if block else "{}"
+
+    def _lines(self, block: s.Block) -> str:
+        self.depth += 1
+        lines = [self._statement(each) for each in block]
+        self.depth -= 1
+        # A bare `return` would take the next line for its value.
+        lines[:-1] = ["return;" if line == "return" else line for line in lines[:-1]]
+        margin = "\n" + INDENT * self.depth
+        return "".join(margin + INDENT + line for line in lines) + margin
+
+    def _closure_body(self, body: s.Block) -> str:
+        match body:
+            case (s.Return(value),) if value is not None:
+                return f" {self.expression(value)} "
+        return self._lines(body)
+
+    def _statement(self, statement: s.Statement) -> str:
+        expression = self.expression
+        match statement:
+            case s.Declare(name, type_, mutable, value):
+                annotation = f": {print_type(type_)}" if value is None or needs_context(value) else ""
+                initial = "" if value is None else f" = {expression(value)}"
+                return f"{'var' if mutable else 'let'} {print_name(name)}{annotation}{initial}"
+            case s.Destructure(names, mutable, value):
+                pattern = ", ".join(print_name(name or "_") for name in names)
+                return f"{'var' if mutable else 'let'} ({pattern}) = {expression(value, False)}"
+            case s.Assign(place, value, primitive):
+                sign = PRIMITIVES[primitive].spelling if primitive else ""
+                return f"{expression(place)} {sign}= {expression(value)}"
+            case s.Append(place, value):
+                return f"{expression(place)}.append({expression(value)})"
+            case s.Evaluate(value):
+                return ("" if value.type == VOID else "_ = ") + expression(value, False, Precedence.ASSIGNMENT)
+            case s.If(condition, then, otherwise):
+                return f"if {expression(condition)} {self.block(then)}{self._else(otherwise)}"
+            case s.Guard(condition, otherwise):
+                return f"guard {expression(condition)} else {self.block(otherwise)}"
+            case s.For(variable, body=body, label=label):
+                head = f"for {print_name(variable or '_')} in {self._sequence(statement)}"
+                return f"{_label(label)}{head} {self.block(body)}"
+            case s.While(condition, body, label):
+                return f"{_label(label)}while {expression(condition)} {self.block(body)}"
+            case s.Repeat(body, condition, label):
+                return f"{_label(label)}repeat {self.block(body)} while {expression(condition)}"
+            case s.Break(label) | s.Continue(label):
+                word = "break" if isinstance(statement, s.Break) else "continue"
+                return f"{word} {print_name(label)}" if label else word
+            case s.Return(value):
+                return "return" if value is None else f"return {expression(value)}"
+
+    def _else(self, otherwise: s.Block) -> str:
+        match otherwise:
+            case ():
+                return ""
+            case (s.If() as chained,):
+                return f" else {self._statement(chained)}"
+        return f" else {self.block(otherwise)}"
+
+    def _sequence(self, loop: s.For) -> str:
+        if loop.step is not None:
+            start, stop = self.expression(loop.start), self.expression(loop.stop)
+            return f"stride(from: {start}, {'through' if loop.closed else 'to'}: {stop}, by: {loop.step})"
+        start, stop = (self.expression(bound, True, Precedence.PREFIX) for bound in (loop.start, loop.stop))
+        return f"{start}{'...' if loop.closed else '..<'}{f'({stop})' if stop[0] == '-' else stop}"
+
+
+def _label(label: str | None) -> str:
+    return f"{print_name(label)}: " if label else ""

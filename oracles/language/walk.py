@@ -1,0 +1,135 @@
+"""Visiting and rebuilding the typed tree. A new kind of node needs one line in `_PARTS`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from operator import attrgetter, is_
+from typing import Any, TypeVar
+
+from oracles.language import syntax as s
+from oracles.language.program import Function, Program
+from oracles.language.syntax import Block, Expression, Statement
+
+Node = Expression | Statement
+Parent = TypeVar("Parent", bound=Node | Function)
+
+# The fields that hold nodes, in source order. Each holds a node, a tuple of nodes or None.
+_PARTS: dict[type, tuple[str, ...]] = {
+    s.Literal: (),
+    s.Variable: (),
+    s.Member: ("base",),
+    s.Element: ("base",),
+    s.Subscript: ("base", "index"),
+    s.Operation: ("arguments",),
+    s.Logical: ("left", "right"),
+    s.Ternary: ("condition", "if_true", "if_false"),
+    s.MakeTuple: ("elements",),
+    s.MakeArray: ("elements",),
+    s.MakeStruct: ("arguments",),
+    s.Call: ("arguments",),
+    s.RequirementCall: ("arguments",),
+    s.ValueCall: ("callee", "arguments"),
+    s.FunctionReference: (),
+    s.Closure: ("body",),
+    s.Declare: ("value",),
+    s.Destructure: ("value",),
+    s.Assign: ("place", "value"),
+    s.Append: ("place", "value"),
+    s.Evaluate: ("value",),
+    s.If: ("condition", "then", "otherwise"),
+    s.Guard: ("condition", "otherwise"),
+    s.For: ("start", "stop", "body"),
+    s.While: ("condition", "body"),
+    s.Repeat: ("body", "condition"),
+    s.Break: (),
+    s.Continue: (),
+    s.Return: ("value",),
+    Function: ("body",),
+}
+_BLOCK_FIELDS = frozenset({"body", "then", "otherwise"})
+_GETTERS = {kind: tuple(map(attrgetter, names)) for kind, names in _PARTS.items()}
+
+
+def children(node: Node | Function) -> list[Node]:
+    """The expressions and statements directly inside a node, in source order."""
+    found: list[Node] = []
+    for getter in _GETTERS[type(node)]:
+        part = getter(node)
+        if type(part) is tuple:
+            found += part
+        elif part is not None:
+            found.append(part)
+    return found
+
+
+def descendants(root: Node | Function | Block) -> Iterator[Node]:
+    """The node itself and all below it, closures included, parents first. For a function, those of its body."""
+    top = root.body if isinstance(root, Function) else root
+    pending: list[Node] = list(reversed(top)) if isinstance(top, tuple) else [top]
+    while pending:
+        node = pending.pop()
+        yield node
+        if _PARTS[type(node)]:
+            pending += reversed(children(node))
+
+
+def blocks(node: Node | Function) -> list[Block]:
+    """The blocks directly inside a node."""
+    return [getattr(node, name) for name in _PARTS[type(node)] if name in _BLOCK_FIELDS]
+
+
+def map_children(
+    node: Parent, on_expression: Callable[[Expression], Expression], on_block: Callable[[Block], Block]
+) -> Parent:
+    """The node with its direct parts replaced; the same object if none changes."""
+    changes: dict[str, Any] = {}
+    for name in _PARTS[type(node)]:
+        old = getattr(node, name)
+        if type(old) is tuple:
+            new = on_block(old) if name in _BLOCK_FIELDS else tuple([on_expression(each) for each in old])
+            if len(new) != len(old) or not all(map(is_, new, old)):
+                changes[name] = new
+        elif old is not None and (expression := on_expression(old)) is not old:
+            changes[name] = expression
+    return replace(node, **changes) if changes else node
+
+
+def rewrite(
+    node: Parent,
+    on_expression: Callable[[Expression], Expression] = lambda expression: expression,
+    on_statement: Callable[[Statement], Block] = lambda statement: (statement,),
+) -> Parent:
+    """Rebuild all that is below a node, from the leaves up. A statement may become any number of statements."""
+
+    def expression(old: Expression) -> Expression:
+        return on_expression(map_children(old, expression, block))
+
+    def block(old: Block) -> Block:
+        return tuple([new for each in old for new in on_statement(map_children(each, expression, block))])
+
+    return map_children(node, expression, block)
+
+
+def count_statements(program: Program) -> int:
+    """Declarations, assignments, calls, jumps and control-flow heads in the bodies of functions and closures."""
+    return sum(isinstance(node, s.Located) for function in program.functions for node in descendants(function))
+
+
+def declared_names(node: Node) -> tuple[str, ...]:
+    """The variables that this node itself introduces."""
+    match node:
+        case s.Declare(name) | s.For(str(name)):
+            return (name,)
+        case s.Destructure(names):
+            return tuple(name for name in names if name is not None)
+        case s.Closure(parameters):
+            return parameters
+    return ()
+
+
+def root_of(place: Expression) -> Expression:
+    """What is left once fields, elements and subscripts are stripped; for a place, its Variable."""
+    while isinstance(place, s.Member | s.Element | s.Subscript):
+        place = place.base
+    return place
