@@ -1,0 +1,102 @@
+"""Compares the values and gradients of a run with the expected ones."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from oracles.expectation import Expectation, PointExpectation, Reals
+from oracles.scenarios import ONES, Action, Seed, Step
+from oracles.symptoms import Symptom
+from oracles.verdicts import Verdict
+
+_MISMATCHES_LISTED = 4  # enough to show a pattern, such as two tangents swapped
+
+
+def expected_gradient(point: PointExpectation, seed: Seed = ONES) -> tuple[Reals, Reals]:
+    """The pullback of the seed, and its bounds."""
+    weights = _weights(seed, len(point.values))
+    return weights @ point.jacobian, np.abs(weights) @ point.jacobian_bounds
+
+
+@cache
+def _weights(seed: Seed, count: int) -> Reals:
+    return np.resize(np.array(seed), count)
+
+
+def _seed(step: Step) -> Seed | None:
+    """None if the step's output is a value."""
+    return step.seed if step.action is Action.CALL or step.action is Action.CONSUME else None
+
+
+def _expected(point: PointExpectation, seed: Seed | None) -> tuple[Reals, Reals]:
+    return (point.values, point.value_bounds) if seed is None else expected_gradient(point, seed)
+
+
+def numeric_symptoms(
+    outputs: Sequence[Sequence[float]], steps: Sequence[Step], expectation: Expectation
+) -> list[Symptom]:
+    """The first wrong value and the first wrong gradient that high precision confirms."""
+    confirming = cache(expectation.precise or expectation.points.__getitem__)
+    symptoms: dict[Verdict, Symptom] = {}
+    for index in _suspects(outputs, steps, expectation.points):
+        seed = _seed(steps[index])
+        verdict = Verdict.WRONG_VALUE if seed is None else Verdict.WRONG_GRADIENT
+        if verdict in symptoms or (point := confirming(steps[index].point)).doubt:
+            continue
+        if mismatch := _mismatch(np.asarray(outputs[index], float), point, seed):
+            symptoms[verdict] = Symptom(verdict, index, mismatch)
+    return list(symptoms.values())
+
+
+def _suspects(
+    outputs: Sequence[Sequence[float]], steps: Sequence[Step], points: Sequence[PointExpectation]
+) -> list[int]:
+    """The steps whose outputs lie outside the bounds, found in one comparison of them all."""
+    known: dict[tuple[int, Seed | None], tuple[Reals, Reals]] = {}
+    misshapen, compared, wanted = [], [], []
+    for index, (step, output) in enumerate(zip(steps, outputs, strict=False)):
+        if step.action is Action.DROP or points[step.point].doubt:
+            continue
+        key = (step.point, _seed(step))
+        if key not in known:
+            known[key] = _expected(points[step.point], key[1])
+        if len(output) == len(known[key][0]):
+            compared.append(index)
+            wanted.append(known[key])
+        else:
+            misshapen.append(index)
+    if not compared:
+        return misshapen
+    expected, bounds = (np.concatenate(column) for column in zip(*wanted, strict=True))
+    outside = _outside(np.concatenate([outputs[index] for index in compared]), expected, bounds)
+    if not len(outside):
+        return misshapen
+    owners = np.repeat(compared, [len(outputs[index]) for index in compared])
+    return sorted({*misshapen, *owners[outside].tolist()})
+
+
+def _outside(seen: Reals, expected: Reals, bounds: Reals) -> list[int]:
+    """NaN lies outside any bound."""
+    with np.errstate(all="ignore"):
+        return np.flatnonzero(~(np.abs(seen - expected) <= bounds)).tolist()
+
+
+def _mismatch(seen: Reals, point: PointExpectation, seed: Seed | None) -> str | None:
+    expected, bounds = _expected(point, seed)
+    what = "the value" if seed is None else f"the gradient for the seed {_seed_text(seed, len(point.values))}"
+    if len(seen) != len(expected):
+        return f"{what} has length {len(seen)}, expected {len(expected)}"
+    outside = _outside(seen, expected, bounds)
+    if not outside:
+        return None
+    lines = [f"{what} is wrong in {len(outside)} of {len(seen)} places"]
+    lines += [
+        f"  [{i}] expected {float(expected[i])!r} +/- {bounds[i]:.2g}, saw {float(seen[i])!r}"
+        for i in outside[:_MISMATCHES_LISTED]
+    ]
+    return "\n".join(lines)
+
+
+def _seed_text(seed: Seed, count: int) -> str:
+    return ", ".join(f"{weight:g}" for weight in seed[: count or 1]) + (", ..." if count > len(seed) else "")

@@ -1,0 +1,122 @@
+"""From what a target observed and what the oracles expect, to one verdict."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+
+import numpy as np
+
+from oracles.comparison import expected_gradient, numeric_symptoms
+from oracles.expectation import Expectation
+from oracles.memory import Costs, Ledger, gradient_costs, memory_symptoms
+from oracles.observation import Ending, MemoryModel, Observation
+from oracles.scenarios import Action, Step, plan
+from oracles.symptoms import Symptom
+from oracles.verdicts import Verdict
+
+_NEVER_RAN = {
+    Ending.UNSUPPORTED: (Verdict.UNSUPPORTED, "the target lacks a feature of the program"),
+    Ending.REJECTED: (Verdict.REJECTED, "the compiler refused the program"),
+    Ending.COMPILER_CRASHED: (Verdict.COMPILER_CRASH, "the compiler crashed"),
+    Ending.COMPILER_TIMED_OUT: (Verdict.TIMEOUT, "the compiler went past its limit on time or memory"),
+}
+_EXPLAINS_A_CRASH = (Verdict.DOUBLE_FREE, Verdict.USE_AFTER_FREE, Verdict.BAD_ACCESS)
+_PRECEDENCE = list(Verdict)
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    verdict: Verdict
+    others: tuple[Verdict, ...] = ()  # further findings, in order of precedence
+    step: int | None = None  # the index in `scenarios.plan` at which the verdict first showed
+    explanation: str = ""
+    signature: str = ""  # the target's, where the verdict is its crash, timeout or refusal
+    specific_to_differentiation: bool = True  # false if the verdict shows in the undifferentiated function
+    # The pullback of all ones at the first point, and the costs of that one consuming gradient.
+    gradient: tuple[float, ...] | None = None
+    oracle_gradient: tuple[float, ...] | None = None
+    allocations: int | None = None
+    refcount_ops: int | None = None
+    closure_allocations: int | None = None
+    closure_refcount_ops: int | None = None
+    memory_judged: bool = False
+
+
+def judge(
+    observation: Observation, expectation: Expectation | None, memory_model: MemoryModel, point_count: int
+) -> Judgement:
+    """Without an expectation, only memory and the way that the run ended are judged."""
+    oracle_gradient = _oracle_gradient(expectation)
+    if observation.ending in _NEVER_RAN:
+        verdict, what = _NEVER_RAN[observation.ending]
+        explanation = _with_message(what, observation)
+        return Judgement(
+            verdict, explanation=explanation, signature=observation.signature, oracle_gradient=oracle_gradient
+        )
+
+    steps, outputs = plan(point_count), observation.outputs
+    if observation.ending is Ending.FINISHED and len(outputs) != len(steps):
+        raise ValueError(f"a finished run gave {len(outputs)} outputs for {len(steps)} steps")
+    consuming = next(index for index, step in enumerate(steps) if step.action is Action.CONSUME)
+    symptoms = numeric_symptoms(outputs, steps, expectation) if expectation else []
+    costs = Costs()
+    if observation.trace is not None:
+        ledger = Ledger(observation.trace)
+        operations = [point.operations for point in expectation.points] if expectation else [None] * point_count
+        symptoms += memory_symptoms(ledger, steps, memory_model, operations)
+        costs = gradient_costs(ledger, consuming, memory_model)
+    symptoms += _early_ending(observation, len(steps), symptoms)
+
+    judgement = _finding(symptoms, steps, observation) if symptoms else _no_finding(expectation)
+    unwatched = "\nmemory was not judged: the target could not watch it" if observation.trace is None else ""
+    return replace(
+        judgement,
+        explanation=(judgement.explanation + unwatched).strip(),
+        gradient=tuple(map(float, outputs[consuming])) if consuming < len(outputs) else None,
+        oracle_gradient=oracle_gradient,
+        memory_judged=observation.trace is not None,
+        **asdict(costs),
+    )
+
+
+def _oracle_gradient(expectation: Expectation | None) -> tuple[float, ...] | None:
+    if expectation is None:
+        return None
+    with np.errstate(all="ignore"):  # the bounds of a doubtful point may be infinite
+        return tuple(expected_gradient(expectation.points[0])[0].tolist())
+
+
+def _with_message(what: str, observation: Observation) -> str:
+    return f"{what}\n{observation.message}".rstrip()
+
+
+def _early_ending(observation: Observation, step_count: int, symptoms: Sequence[Symptom]) -> list[Symptom]:
+    step = min(len(observation.outputs), step_count - 1)
+    if observation.ending is Ending.TIMED_OUT:
+        what = _with_message("the program went past its limit on time or memory", observation)
+        return [Symptom(Verdict.TIMEOUT, step, what)]
+    if observation.ending is Ending.CRASHED and not any(each.verdict in _EXPLAINS_A_CRASH for each in symptoms):
+        return [Symptom(Verdict.RUNTIME_CRASH, step, _with_message("the program crashed", observation))]
+    return []
+
+
+def _finding(symptoms: Sequence[Symptom], steps: Sequence[Step], observation: Observation) -> Judgement:
+    first, *others = ranked = sorted(symptoms, key=lambda symptom: _PRECEDENCE.index(symptom.verdict))
+    lines = [symptom.explain(steps) for symptom in ranked]
+    specific = steps[first.step].action is not Action.ORIGINAL
+    if not specific:
+        lines.append(f"the {first.verdict} is not specific to differentiation: the original function shows it")
+    signature = observation.signature if first.verdict in (Verdict.TIMEOUT, Verdict.RUNTIME_CRASH) else ""
+    other_verdicts = tuple(symptom.verdict for symptom in others)
+    return Judgement(first.verdict, other_verdicts, first.step, "\n".join(lines), signature, specific)
+
+
+def _no_finding(expectation: Expectation | None) -> Judgement:
+    if expectation is None:
+        return Judgement(Verdict.INCONCLUSIVE, explanation="there are no expected numbers to compare with")
+    doubts = [
+        f"the numbers at point {number} were not judged: {point.doubt}"
+        for number, point in enumerate(expectation.points, 1)
+        if point.doubt
+    ]
+    verdict = Verdict.PASS if len(doubts) < len(expectation.points) else Verdict.INCONCLUSIVE
+    return Judgement(verdict, explanation="\n".join(doubts))

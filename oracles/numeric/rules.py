@@ -1,0 +1,81 @@
+"""The oracle's rule for each primitive. It shares none with any compiler."""
+
+import operator
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from oracles.language.primitives import COMPARISONS
+from oracles.language.types import Type
+from oracles.numeric import decisions, maths
+from oracles.numeric.arithmetic import Arithmetic, Library
+from oracles.numeric.integers import INTEGER_RULES, checked
+from oracles.numeric.precision import PRECISIONS, precision_of
+from oracles.numeric.run import Run
+from oracles.numeric.values import Datum, constant
+
+Rule = Callable[..., Any]
+
+_RELATIONS = {name: getattr(operator, name) for name in COMPARISONS}
+
+
+def same(value: Datum) -> Datum:
+    return value
+
+
+# For a first operand that is a real number: how to make the rule, given the arithmetic of its precision.
+REAL_RULES: dict[str, Callable[[Arithmetic], Rule]] = {
+    **{name: operator.attrgetter(name) for name in ("add", "sub", "mul", "div", "neg", "fma")},
+    **{name: partial(maths.smooth, name) for name in maths.SMOOTH},
+    **{name: partial(decisions.step, name) for name in decisions.ROUNDINGS},
+    **{name: partial(decisions.comparison, relation) for name, relation in _RELATIONS.items()},
+    "pow": lambda arithmetic: partial(maths.power, arithmetic),
+    "minimum": partial(decisions.selection, operator.le, differentiable=True),
+    "maximum": partial(decisions.selection, operator.gt, differentiable=True),
+    "min": partial(decisions.selection, operator.le, differentiable=False),
+    "max": partial(decisions.selection, operator.gt, differentiable=False),
+    "abs": lambda _: decisions.magnitude,
+    "track": lambda _: same,
+    "untrack": lambda _: same,
+    "without_derivative": lambda _: constant,
+}
+
+# For any other first operand.
+OTHER_RULES: dict[str, Rule] = {
+    **INTEGER_RULES,
+    **_RELATIONS,
+    "not": operator.not_,
+    "without_derivative": constant,
+    "count": operator.attrgetter("count"),
+    "is_empty": lambda array: not array.count,
+}
+
+
+class Rules:
+    """The rules, bound to one run."""
+
+    def __init__(self, library: Library, run: Run) -> None:
+        self._run = run
+        self._arithmetic = {name: Arithmetic(each, library, run) for name, each in PRECISIONS.items()}
+
+    def arithmetic(self, type_: Type) -> Arithmetic | None:
+        precision = precision_of(type_)
+        return self._arithmetic[precision.name] if precision else None
+
+    def find(self, primitive: str, operand: Type, result: Type) -> Rule:
+        """`operand` is the first one's type. Neither type holds a type parameter."""
+        run, arithmetic = self._run, self.arithmetic(operand)
+        if primitive == "convert":
+            return self._conversion(arithmetic, self.arithmetic(result))
+        if primitive == "concatenate":
+            return lambda a, b: a.extended(b.elements(), run)
+        return REAL_RULES[primitive](arithmetic) if arithmetic else OTHER_RULES[primitive]
+
+    def _conversion(self, source: Arithmetic | None, result: Arithmetic | None) -> Rule:
+        if source is result:
+            return same
+        if result is None:
+            return lambda a: checked(decisions.to_whole(int, self._run, a))
+        if source is None:
+            return result.from_int
+        return result.widen if result.precision.epsilon < source.precision.epsilon else result.narrow

@@ -1,0 +1,27 @@
+"""One thing that an oracle saw go wrong, and where in the plan."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from oracles.scenarios import Action, Step
+from oracles.verdicts import Verdict
+
+_DOING = {
+    Action.ORIGINAL: "calling the original function",
+    Action.MAKE: "calling the derivative function",
+    Action.CALL: "calling the pullback",
+    Action.CONSUME: "calling the pullback",
+    Action.DROP: "dropping the pullback",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Symptom:
+    verdict: Verdict
+    step: int  # the first at which it showed
+    description: str
+
+    def explain(self, steps: Sequence[Step]) -> str:
+        step = steps[self.step]
+        where = f'{_DOING[step.action]} at point {step.point + 1}, in the scenario "{step.scenario}"'
+        return f"{self.verdict} on {where}: {self.description}"
