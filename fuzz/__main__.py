@@ -1,0 +1,5 @@
+"""`python -m fuzz` is the `gradsmith` command."""
+
+from fuzz.cli import main
+
+main()

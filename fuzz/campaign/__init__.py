@@ -1,0 +1,1 @@
+"""Campaigns: worker processes check generated programs, and one coordinator keeps the books."""

@@ -1,0 +1,59 @@
+"""What a campaign is asked to do."""
+
+import shlex
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from fuzz.generate.profile import Profile
+from fuzz.targets.base import TargetOptions
+from oracles.language.features import FEATURES
+
+
+@dataclass(frozen=True, slots=True)
+class Shard:
+    """Shard `number` of `count`, counted from 1, takes every `count`th program."""
+
+    number: int = 1
+    count: int = 1
+
+    def indices(self, end: int) -> range:
+        return range(self.number - 1, end, self.count)
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    targets: tuple[str, ...]  # full names
+    seed: int
+    profile: Profile
+    out: Path
+    programs: int | None = None  # over all shards together
+    seconds: float | None = None
+    options: TargetOptions = TargetOptions()  # noqa: RUF009 - it is frozen
+    shard: Shard = Shard()
+    jobs: int = 1
+    stop_at_first: bool = False
+
+    def command(self, programs: int) -> str:
+        """The command that checks this campaign's programs below the given index again."""
+        words = ["gradsmith", "run", *target_arguments(self.targets, self.options)]
+        words += ["--seed", str(self.seed), "--programs", str(programs)]
+        if self.shard.count > 1:
+            words += ["--shard", f"{self.shard.number}/{self.shard.count}"]
+        used = sorted(self.profile.features)
+        if unused := sorted(FEATURES.keys() - used):
+            shorter = ("--features", used) if len(used) < len(unused) else ("--without", unused)
+            words += [shorter[0], ",".join(shorter[1])]
+        return shlex.join(words)
+
+    def command_for_program(self, index: int) -> str:
+        return replace(self, shard=Shard(index + 1, index + 1)).command(index + 1)
+
+
+def target_arguments(targets: tuple[str, ...], options: TargetOptions) -> list[str]:
+    pairs = [
+        *(("--target", target) for target in targets),
+        *(("--fault", fault) for fault in options.faults),
+        *([("--swiftc", options.swiftc)] if options.swiftc else []),
+        *(("--swift-flag", flag) for flag in options.swift_flags),
+    ]
+    return [word for pair in pairs for word in pair]

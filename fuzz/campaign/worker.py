@@ -1,0 +1,116 @@
+"""A worker process: it keeps its targets open, and runs the tasks that arrive on its connection.
+
+It stops when its standard input closes, which the coordinator's wish and the coordinator's death both cause.
+"""
+
+import fcntl
+import os
+import resource
+import select
+import shutil
+import signal
+import sys
+import time
+import traceback
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from typing import NoReturn
+
+import psutil
+
+from fuzz.campaign.messages import Failed, MemoryReading, Message, Ready
+from fuzz.campaign.tasks import Task, batch_size
+from fuzz.targets.base import Target
+from fuzz.targets.registry import open_targets
+from oracles.language.errors import InputError, SourceError
+from oracles.language.limits import allow_deep_trees
+
+STOP_SIGNALS = (signal.SIGIO, signal.SIGTERM)
+# A reading walks the process table, which takes a few milliseconds.
+SECONDS_BETWEEN_READINGS = 1.0
+MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
+
+
+class _Stopped(BaseException):
+    """Not an Exception, so that no target mistakes it for a crash of its compiler."""
+
+
+class _Outbox:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._next_reading = 0.0
+
+    def send(self, message: Message) -> None:
+        # A stop in the middle of a message could lose a finding.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+        try:
+            if not isinstance(message, Ready) and time.monotonic() >= self._next_reading:
+                self._connection.send(_read_memory())
+                self._next_reading = time.monotonic() + SECONDS_BETWEEN_READINGS
+            self._connection.send(message)
+        except ConnectionError:
+            _stop()
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def main(descriptor: int, scratch: str) -> None:
+    connection = Connection(descriptor)
+    # The coordinator learns of our death when the connection closes, so no child may hold it open.
+    os.set_inheritable(descriptor, False)
+    os.register_at_fork(after_in_child=connection.close)
+    outbox = _Outbox(connection)
+    allow_deep_trees()
+    with suppress(_Stopped):
+        _stop_when_input_closes()
+        names, options = connection.recv()
+        while True:
+            # After a failure the targets are opened afresh, since it may have left them in any state.
+            try:
+                with open_targets(names, options) as targets:
+                    _serve(targets, connection, outbox)
+            except Exception as error:
+                bad_input = isinstance(error, InputError) and not isinstance(error, SourceError)
+                message = str(error) if bad_input else f"{type(error).__name__}: {error}"
+                outbox.send(Failed(message, traceback.format_exc(), bad_input))
+    shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _serve(targets: list[Target], connection: Connection, outbox: _Outbox) -> NoReturn:
+    while True:
+        outbox.send(Ready(batch_size(targets)))
+        try:
+            task: Task = connection.recv()
+        except (EOFError, ConnectionError):
+            _stop()
+        task.run(targets, outbox.send)
+
+
+def _stop(*_: object) -> NoReturn:
+    for number in STOP_SIGNALS:
+        signal.signal(number, lambda *_: None)  # so that nothing interrupts the cleaning up
+    raise _Stopped
+
+
+def _stop_when_input_closes() -> None:
+    """A signal does this without a thread, which would make it unsafe for targets to fork."""
+    for number in STOP_SIGNALS:
+        signal.signal(number, _stop)
+    fcntl.fcntl(sys.stdin, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(sys.stdin, fcntl.F_SETFL, os.O_ASYNC)
+    already_closed, _, _ = select.select([sys.stdin], [], [], 0)
+    if already_closed:
+        _stop()
+
+
+def _read_memory() -> MemoryReading:
+    worker = psutil.Process()
+    held = 0
+    for process in (worker, *worker.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            held += process.memory_info().rss
+    return MemoryReading(held, held + resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * MAXRSS_UNIT)
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]), sys.argv[2])

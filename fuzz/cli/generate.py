@@ -1,0 +1,70 @@
+"""`gradsmith generate`."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from fuzz.cli.options import (
+    json_option,
+    program_options,
+    select_features,
+    select_seed,
+    select_targets,
+    swift_options,
+    target_option,
+)
+from fuzz.cli.output import print_json
+from oracles.language.errors import InputError
+
+
+@click.command()
+@click.option("--programs", type=click.IntRange(min=1), default=1, show_default=True, metavar="N", help="How many.")
+@program_options
+@target_option
+@swift_options
+@click.option("--out", metavar="DIR", help="Write one file per program here.  [default: standard output]")
+@json_option
+def generate(
+    programs: int,
+    seed: int | None,
+    features: tuple[str, ...],
+    without: tuple[str, ...],
+    requests: tuple[str, ...],
+    swiftc: str | None,
+    swift_flags: tuple[str, ...],
+    out: str | None,
+    as_json: bool,
+) -> None:
+    """Write the programs that a campaign would check."""
+    from fuzz.campaign.programs import make_program
+    from fuzz.generate.profile import Profile
+    from fuzz.targets.registry import open_targets
+    from oracles.language.casefile import format_case
+
+    with open_targets(*select_targets(requests, (), swiftc, swift_flags)) as targets:
+        profile = Profile(features=select_features(targets, features, without))
+    seed = select_seed(seed)
+    entries = []
+    for index in range(programs):
+        subject, facts = make_program(seed, index, profile)
+        header = replace(subject.case.header, description=(f"program {index} of seed {seed}",))
+        text = format_case(replace(subject.case, header=header))
+        content = {"text": text} if out is None else {"file": _write(Path(out) / f"{seed}-{index:05}.swift", text)}
+        if as_json:
+            entries.append({"index": index, "statements": facts.statements, **content})
+        else:
+            click.echo(content.get("file", text))
+    if as_json:
+        print_json({"seed": seed, "programs": entries})
+
+
+def _write(path: Path, text: str) -> str:
+    try:
+        if path.exists() and path.read_bytes() != text.encode():
+            raise InputError(f"{path}: it exists and holds something else; remove it, or give --out another folder")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror}); give --out another folder") from None
+    return str(path)

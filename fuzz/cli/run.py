@@ -1,0 +1,134 @@
+"""`gradsmith run`."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from fuzz.cli.options import (
+    json_option,
+    program_options,
+    select_features,
+    select_seed,
+    select_targets,
+    target_options,
+)
+from fuzz.cli.output import ExitStatus, print_error, print_json
+
+if TYPE_CHECKING:
+    from fuzz.report.summary import Summary
+
+# Long enough for several hundred programs, short enough to wait for.
+DEFAULT_SECONDS = 30.0
+_SECONDS_PER_UNIT = {"d": 86400, "h": 3600, "m": 60, "s": 1, "": 1}
+_NUMBER = r"(\d+(?:\.\d+)?|\.\d+)"
+
+
+def _parse_time(context: click.Context, option: click.Parameter, text: str | None) -> float | None:
+    if text is None:
+        return None
+    compact = text.lower().replace(" ", "")
+    if re.fullmatch(rf"{_NUMBER}|({_NUMBER}[dhms])+", compact):
+        parts = re.findall(rf"{_NUMBER}([dhms]?)", compact)
+        if seconds := sum(float(number) * _SECONDS_PER_UNIT[unit] for number, unit in parts):
+            return seconds
+    raise click.BadParameter(f"{text!r} is not a length of time; write one such as 90s, 10m or 1h30m")
+
+
+def _parse_shard(context: click.Context, option: click.Parameter, text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d{1,18})/(\d{1,18})", text.strip())
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise click.BadParameter(f"{text!r} is not I/N with I from 1 to N; the first of four shards is 1/4")
+    return int(match[1]), int(match[2])
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@click.command()
+@target_options
+@click.option(
+    "--time",
+    "seconds",
+    callback=_parse_time,
+    metavar="T",
+    help=f"Run this long, as in 90s, 10m or 1h30m.  [default: {DEFAULT_SECONDS:g}s]",
+)
+@click.option("--programs", type=click.IntRange(1, 10**18), metavar="N", help="Check this many programs instead.")
+@program_options
+@click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Worker processes.  [default: one per core]")
+@click.option("--shard", default="1/1", callback=_parse_shard, metavar="I/N", help="Take every Nth program.")
+@click.option("--out", default="gradsmith-out", show_default=True, metavar="DIR", help="Where findings go.")
+@click.option("-x", "stop_at_first", is_flag=True, help="Stop at the first finding.")
+@json_option
+def run(
+    requests: tuple[str, ...],
+    faults: tuple[str, ...],
+    swiftc: str | None,
+    swift_flags: tuple[str, ...],
+    seconds: float | None,
+    programs: int | None,
+    seed: int | None,
+    features: tuple[str, ...],
+    without: tuple[str, ...],
+    jobs: int | None,
+    shard: tuple[int, int],
+    out: str,
+    stop_at_first: bool,
+    as_json: bool,
+) -> ExitStatus:
+    """Generate programs and check them: a campaign."""
+    if seconds and programs:
+        raise click.UsageError("give --time or --programs, not both")
+
+    from fuzz.campaign.coordinator import run_campaign
+    from fuzz.campaign.settings import Settings, Shard
+    from fuzz.generate.profile import Profile
+    from fuzz.report.progress import progress_display
+    from fuzz.report.terminal import summary_text
+    from fuzz.targets.registry import open_targets
+
+    names, options = select_targets(requests, faults, swiftc, swift_flags)
+    with open_targets(names, options) as targets:
+        profile = Profile(features=select_features(targets, features, without))
+    settings = Settings(
+        targets=names,
+        seed=select_seed(seed),
+        profile=profile,
+        out=Path(out),
+        programs=programs,
+        seconds=None if programs else seconds or DEFAULT_SECONDS,
+        options=options,
+        shard=Shard(*shard),
+        jobs=jobs or _usable_cores(),
+        stop_at_first=stop_at_first,
+    )
+    share = len(settings.shard.indices(programs)) if programs else None
+    with progress_display(share, settings.seconds) as show_progress:
+        summary = run_campaign(settings, show_progress)
+
+    if as_json:
+        print_json(summary.document())
+    else:
+        click.echo(summary_text(summary))
+    return _conclude(summary)
+
+
+def _conclude(summary: Summary) -> ExitStatus:
+    for error in summary.errors:
+        click.echo(error.traceback or "", err=True, nl=False)
+        repeat = f"; to repeat it: {error.command}" if error.command else ""
+        print_error(f"gradsmith: the harness failed: {error.message}{repeat}")
+    if summary.errors:
+        return ExitStatus.HARNESS_FAILED
+    if summary.findings or summary.unconfirmed:
+        return ExitStatus.FINDINGS
+    if summary.figures.checked_nothing:
+        print_error("gradsmith: nothing was checked")
+        return ExitStatus.HARNESS_FAILED
+    return ExitStatus.NOTHING_NEW
