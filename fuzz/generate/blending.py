@@ -6,7 +6,7 @@ from fuzz.generate.protocols import call_requirement, offers
 from fuzz.generate.reads import holds, project
 from fuzz.generate.scope import Scope, T
 from fuzz.generate.shapes import Aggregate, lead_parts, mentions_parameter, part_types
-from fuzz.generate.values import condition, construct, factor, has_factor, leaf, squash
+from fuzz.generate.values import condition, construct, factor, has_factor, leaf, squash, value
 from oracles.language.syntax import Expression, Literal, Ternary, ValueCall
 from oracles.language.types import ArrayType, FunctionType, StructType, Type
 
@@ -33,7 +33,7 @@ def blend(scope: Scope, type_: Type, sources: list[Expression]) -> Expression:
     if len(sources) == 1 and sources[0].type == type_:
         return sources[0]
     if not sources:
-        return leaf(scope, type_)
+        return value(scope, type_, int(not isinstance(type_, Aggregate) and scope.flip()))
     numbers = [each for source in sources for each in lead_numbers(scope, source)]
     return _spread(scope, type_, numbers) if isinstance(type_, Aggregate) else _fold(scope, type_, numbers)
 
@@ -82,7 +82,11 @@ def join(scope: Scope, left: Expression, right: Expression) -> Expression:
     """Combine two numbers, or two values of the type parameter with whatever its bounds offer."""
     multiply = is_factor(scope, right) and scope.maybe("join-by-product")
     if is_numeric(left.type):
-        return operate("mul" if multiply else "sub" if left != right and scope.flip() else "add", left, right)
+        return operate(
+            "mul" if multiply else "sub" if left != right and scope.maybe("join-by-difference") else "add",
+            left,
+            right,
+        )
     if multiply and offers(scope, "mul"):
         return call_requirement(scope.draft, "mul", left, right)
     if offers(scope, addition := scope.draft.offered_requirements[0]):

@@ -52,14 +52,13 @@ def _gather(scope: Scope) -> None:
 def nested_block(scope: Scope, opening: Callable[[], None] | None = None) -> Block:
     """A block that falls through. The caller has called `ensure_accumulator`."""
     outer = writable(scope)
-    outer_names = scope.bindings
+    outer_names, writes = scope.bindings, scope.writes
     with scope.nested(scope.choices.between(1, scope.bounds.block_statements)) as block:
         if opening:
             opening()
-        opened = len(block)
         fill(scope)
         local = [place for place in scope.unread if root(place).name not in outer_names]
-        if local or (len(block) == opened and scope.maybe("no-empty-block")):
+        if local or (scope.writes == writes and scope.maybe("no-idle-block")):
             settle(scope, outer, local)
     return tuple(block)
 
@@ -76,7 +75,8 @@ def leave(scope: Scope) -> None:
     """Return, with all that is unread in the result or in the `inout` parameters."""
     names = [output.name for output in scope.outputs]
     if scope.result == VOID:
-        if sources := [place for place in scope.unread if root(place).name not in names]:
+        sources = [place for place in scope.unread if root(place).name not in names]
+        if sources or not (scope.writes or scope.block_depth):
             settle(scope, scope.outputs, sources)
         if scope.block_depth:
             scope.emit(Return())

@@ -59,7 +59,7 @@ def define(
 ) -> Callee:
     """Give a function its body. With `factors`, it may ask for some of its arguments to be small."""
     small = _choose_factors(caller, head) if factors else frozenset()
-    room = min(caller.room - 2, caller.choices.between(0, caller.bounds.callee_statements))
+    room = min(caller.room - 2, caller.choices.between(1, caller.bounds.callee_statements))
     scope = Scope(caller.draft, head.result, head.generics[0] if head.generics else None, room, caller)
     bind_parameters(scope, head.parameters, dict.fromkeys(small, caller.bounds.largest_factor))
     if opening:
@@ -126,7 +126,7 @@ def call(scope: Scope, callee: Callee, type_argument: Type | None = None) -> Cal
             some_active |= is_active(parameter.type) and name not in callee.ignored
     scope.open_calls -= 1
     for place in places:
-        scope.mark_unread(place)
+        scope.mark_written(place)
     scope.spend(callee.cost)
     ordered = tuple(arguments[parameter.name] for parameter in function.parameters)
     return Call(function.key, tuple(bindings.values()), ordered, substitute(function.result, bindings))

@@ -54,6 +54,7 @@ class Scope:
         self.outer_loops: int = caller.loop_depth if caller else 0
         self.call_depth: int = caller.call_depth + 1 if caller else 0
         self.open_calls = 0  # how many argument lists the current expression is in
+        self.writes = 0  # how many statements have left a result in an existing variable
         self.cost = 0
         self.numbers = count(1)
 
@@ -96,6 +97,10 @@ class Scope:
     def mark_unread(self, place: Expression) -> None:
         if place not in self.unread:
             self.unread.append(place)
+
+    def mark_written(self, place: Expression) -> None:
+        self.writes += 1
+        self.mark_unread(place)
 
     def mark_read(self, variable: Variable) -> None:
         self.unread = [place for place in self.unread if root(place).name != variable.name]

@@ -12,6 +12,7 @@ from oracles.language.syntax import Expression, Literal
 from oracles.language.types import BOOL, INT, ArrayType, FunctionType, StructType, TrackedType, Type
 
 MakePart = Callable[[Scope, Type], Expression]
+_COUNTS = (2, 3, 2, 3, 1)  # mostly enough trips for one to disturb the next
 _SQUASHES = ("sin", "tanh", "cos", "atan")
 
 
@@ -82,7 +83,7 @@ def literal(scope: Scope, type_: Type) -> Expression:
     if isinstance(type_, Aggregate):
         return construct(scope, type_, literal, literal)
     if type_ is INT:
-        return Literal(scope.choices.between(1, scope.bounds.largest_int - 1), INT)
+        return Literal(scope.choices.pick(_COUNTS), INT)
     return Literal(scope.flip(), BOOL) if type_ is BOOL else coefficient(scope.choices, type_)
 
 

@@ -150,7 +150,7 @@ _ODDS = {
     "one-more-entry-statement": 100,
     # Blocks and variables
     "one-more-statement": 90,
-    "no-empty-block": 95,
+    "no-idle-block": 95,
     "else": 40,
     "use-again": 85,
     "mutable": 35,
@@ -167,6 +167,7 @@ _ODDS = {
     "stopped-constant": 20,
     "plain-factor": 60,
     "join-by-product": 60,
+    "join-by-difference": 25,
     "condition-on-input": 60,
     "absolute-condition": 8,
     # Loops

@@ -21,7 +21,7 @@ from oracles.language.syntax import (
     Subscript,
     Variable,
 )
-from oracles.language.types import ArrayType, StructType, TupleType, Type
+from oracles.language.types import INT, ArrayType, StructType, TupleType, Type
 
 _COMPOUND = ("add", "sub", "mul", "div", "concatenate")
 
@@ -84,12 +84,13 @@ def assign(scope: Scope, place: Expression, value: Expression) -> None:
         scope.emit(Assign(place, value.arguments[1], value.primitive))
     else:
         scope.emit(Assign(place, value))
-    scope.mark_unread(place)
+    if place.type is not INT:
+        scope.mark_written(place)
 
 
 def append(scope: Scope, array: Expression, element: Expression) -> None:
     scope.emit(Append(array, element))
-    scope.mark_unread(
+    scope.mark_written(
         Subscript(array, last_index(array), element.type) if scope.has("without-derivative") else array
     )
 
@@ -111,11 +112,10 @@ def accumulate(scope: Scope, place: Expression, sources: list[Expression]) -> No
         assign(scope, place, blend(scope, type_, [place, *sources]))
     elif not is_numeric(type_) and offers(scope, ABSORB) and scope.flip():
         scope.emit(Evaluate(call_requirement(scope.draft, ABSORB, place, blend(scope, type_, sources))))
-        scope.mark_unread(place)
+        scope.mark_written(place)
     else:
         assign(scope, place, join(scope, place, blend(scope, type_, sources)))
 
 
 def step(scope: Scope, counter: Variable, amount: Expression) -> None:
-    with scope.peeking():
-        assign(scope, counter, operate("add", counter, amount))
+    assign(scope, counter, operate("add", counter, amount))

@@ -31,7 +31,7 @@ def threshold(scope: Scope, type_: Type, depth: int) -> Expression | None:
     tracked = isinstance(source.type, TrackedType) and scope.flip()
     left = source if tracked else project(scope, source, scope.draft.real)
     ordering = scope.choices.pick(_ORDERINGS)
-    if not tracked and scope.has("maths") and scope.maybe("absolute-condition"):
+    if not tracked and scope.maybe("absolute-condition"):
         return compare(ordering, operate("abs", left), number(max(THRESHOLDS), left.type))
     return compare(ordering, left, number(scope.choices.pick(THRESHOLDS), left.type))
 

@@ -31,7 +31,7 @@ def int_arithmetic(scope: Scope, type_: Type, depth: int) -> Expression | None:
             return operate("sub", whole(scope.bounds.largest_int), source)
         case 1:
             return operate("div", source, whole(2))
-        case 2 if scope.has("min-max"):
+        case 2:
             return operate("max" if scope.flip() else "min", source, whole(2))
     return _wrapped(scope, operate("add", operate("mul", source, whole(2)), whole(1)))
 

@@ -15,8 +15,12 @@ def exit_under_condition(scope: Scope, jump: Callable[[], None]) -> bool:
     if not forms:
         return False
     form, test = scope.choices.pick(forms), condition(scope)
-    with scope.peeking(), scope.nested(0) as block:
+    before, writes = scope.unread.copy(), scope.writes
+    with scope.nested(0) as block:
         jump()
+    scope.writes = writes  # the path that does not jump has yet to do something
+    for place in before:
+        scope.mark_unread(place)
     scope.emit(If(test, tuple(block)) if form == "if" else Guard(test, tuple(block)))
     return True
 

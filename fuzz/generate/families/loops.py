@@ -98,8 +98,12 @@ def declare_counter(scope: Scope, start: Expression) -> Variable:
 def _int_counter(scope: Scope) -> Counting:
     end = integer(scope)
     counter = declare_counter(scope, whole(0))
-    scope.bind(Binding(counter))
-    return compare("lt", counter, end), lambda: step(scope, counter, whole(1))
+
+    def advance() -> None:
+        scope.bind(Binding(counter))  # in the body only: after the loop it would be the same at every point
+        step(scope, counter, whole(1))
+
+    return compare("lt", counter, end), advance
 
 
 def _real_counter(scope: Scope) -> Counting:
@@ -110,9 +114,4 @@ def _real_counter(scope: Scope) -> Counting:
     scope.unread.append(counter)
     # From the lowest factor, this takes `largest_int` trips or one more.
     amount = number(scope.bounds.largest_factor / scope.bounds.largest_int, real)
-
-    def advance() -> None:
-        step(scope, counter, amount)
-        scope.mark_unread(counter)
-
-    return compare("lt", counter, number(max(THRESHOLDS), real)), advance
+    return compare("lt", counter, number(max(THRESHOLDS), real)), lambda: step(scope, counter, amount)
