@@ -1,0 +1,242 @@
+"""The part of validation that concerns types, places and expressions."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from oracles.language import syntax as s
+from oracles.language.primitives import PRIMITIVES
+from oracles.language.program import Function, Generic, Program, bind
+from oracles.language.rules import NUMBERS, Rules
+from oracles.language.spelling import print_type
+from oracles.language.types import (
+    BOOL,
+    INT,
+    REALS,
+    SELF,
+    ArrayType,
+    FunctionType,
+    StructType,
+    TrackedType,
+    TupleType,
+    Type,
+    TypeParameter,
+    component_types,
+    substitute,
+)
+
+
+class InvalidProgramError(Exception):
+    """`culprit` is the innermost statement or declaration at fault, where there is one."""
+
+    def __init__(self, message: str, culprit: object = None) -> None:
+        super().__init__(message)
+        self.culprit = culprit
+
+
+def require(condition: bool, message: str, culprit: object = None) -> None:
+    if not condition:
+        raise InvalidProgramError(message, culprit)
+
+
+def require_type(found: Type, expected: Type) -> None:
+    if found is not expected and found != expected:
+        raise InvalidProgramError(f"expected {print_type(expected)}, found {print_type(found)}")
+
+
+@dataclass(slots=True)
+class Binding:
+    type: Type
+    mutable: bool
+    closure_depth: int
+    loop_depth: int
+
+
+class TypeValidator:
+    def __init__(self, program: Program, generics: Sequence[Generic]) -> None:
+        self.program = program
+        self.generics = generics
+        self.rules = Rules(program, generics)
+
+    def check_type(self, type_: Type) -> None:
+        # Inner types come first, since the outer ones' checks rely on them.
+        for part in reversed(list(component_types(type_))):
+            match part:
+                case TypeParameter(name):
+                    require(name in self.rules.generics, f"unknown type '{name}'")
+                case TrackedType(scalar):
+                    require(scalar in REALS, "Tracked holds a Float or a Double")
+                case TupleType(elements):
+                    require(len(elements) != 1, "a tuple cannot have one element")
+                case StructType(name, arguments):
+                    require(name in self.program.struct_by_name, f"unknown type '{name}'")
+                    self._check_type_arguments(self.program.struct_by_name[name].generics, arguments)
+                case FunctionType(parameters, result):
+                    varying = [each for each in (result, *parameters) if each not in (INT, BOOL)]
+                    require(
+                        len(varying) > 1
+                        and result not in (INT, BOOL)
+                        and all(self.program.is_differentiable(each, self.generics) for each in varying),
+                        "function values that are not differentiable are not supported",
+                    )
+
+    def _check_type_arguments(self, generics: Sequence[Generic], arguments: Sequence[Type]) -> None:
+        require(len(generics) == len(arguments), "wrong number of type arguments")
+        for generic, argument in zip(generics, arguments, strict=True):
+            if unmet := self.rules.unmet_bound(generic, argument):
+                raise InvalidProgramError(f"{print_type(argument)} must {unmet}")
+
+
+class ExpressionValidator(TypeValidator, ABC):
+    def __init__(self, program: Program, generics: Sequence[Generic]) -> None:
+        super().__init__(program, generics)
+        self.scope: dict[str, Binding] = {}
+        self.unset: frozenset[str] = frozenset()  # variables that some path has not assigned
+        self.closure_depth = 0
+
+    def check(self, expression: s.Expression, expected: Type) -> None:
+        require_type(self.type_of(expression), expected)
+
+    def type_of(self, expression: s.Expression) -> Type:
+        """Check an expression, and give its type."""
+        derived = self._derive(expression)
+        require_type(derived, expression.type)
+        return derived
+
+    def _derive(self, expression: s.Expression) -> Type:
+        match expression:
+            case s.Variable(name):
+                if name in self.unset:
+                    raise InvalidProgramError(f"'{name}' is used before it has a value")
+                return self.binding(name).type
+            case s.Operation(primitive, arguments, type_):
+                return self._operation(primitive, arguments, type_)
+            case s.Literal(value, type_):
+                if isinstance(type_, TypeParameter):
+                    self.check_type(type_)
+                require(self.rules.holds_literal(type_, value), "a literal does not fit its type")
+            case s.Member() | s.Element() | s.Subscript():
+                return self._projection(expression, self.type_of(expression.base))
+            case s.Logical(operator, left, right):
+                require(operator in ("&&", "||"), "unknown logical operator")
+                self._check_all((left, right), (BOOL, BOOL))
+                return BOOL
+            case s.Ternary(condition, if_true, if_false, type_):
+                self._check_all((condition, if_true, if_false), (BOOL, type_, type_))
+            case s.MakeTuple(elements):
+                require(len(elements) != 1, "a tuple cannot have one element")
+                return TupleType(tuple([self.type_of(each) for each in elements]))
+            case s.MakeArray(elements, type_):
+                require(isinstance(type_, ArrayType), "an array literal must be an array")
+                if not elements:
+                    self.check_type(type_)
+                self._check_all(elements, [type_.element] * len(elements))
+            case s.MakeStruct(arguments, type_):
+                require(isinstance(type_, StructType), "an initializer must make a struct")
+                self.check_type(type_)
+                self._check_all(arguments, self.program.field_types(type_))
+            case s.Call(key, type_arguments, arguments):
+                return self._call(*self._instantiate(key, type_arguments), arguments)
+            case s.RequirementCall(key, conforming, arguments):
+                self.check_type(conforming)
+                for protocol in self.program.protocols:
+                    if any(each.key == key for each in protocol.requirements):
+                        require(self.rules.conforms(conforming, protocol.name), "a conformance is missing")
+                        return self._call(self.program.requirement_by_key[key], {SELF.name: conforming}, arguments)
+                raise InvalidProgramError(f"unknown requirement '{key}'")
+            case s.ValueCall(callee, arguments):
+                if not isinstance(called := self.type_of(callee), FunctionType):
+                    raise InvalidProgramError(f"{print_type(called)} is not a function")
+                self._check_all(arguments, called.parameters)
+                return called.result
+            case s.FunctionReference(key, type_arguments, type_):
+                function, bindings = self._instantiate(key, type_arguments)
+                self.check_type(type_)
+                is_plain = function.owner is None and not any(each.inout for each in function.parameters)
+                require(is_plain, "only a free function without inout parameters can be a value")
+                return substitute(
+                    FunctionType(tuple(p.type for p in function.parameters), function.result), bindings
+                )
+            case s.Closure():
+                self.check_closure(expression)
+        return expression.type
+
+    @abstractmethod
+    def check_closure(self, closure: s.Closure) -> None: ...
+
+    def binding(self, name: str) -> Binding:
+        binding = self.scope.get(name)
+        if binding is None:
+            raise InvalidProgramError(f"'{name}' is not in scope")
+        if binding.mutable and binding.closure_depth != self.closure_depth:
+            raise InvalidProgramError(f"closures that capture variables are not supported; make '{name}' a `let`")
+        return binding
+
+    def _check_all(self, expressions: Sequence[s.Expression], types: Sequence[Type]) -> None:
+        require(len(expressions) == len(types), "wrong number of arguments")
+        for expression, type_ in zip(expressions, types, strict=True):
+            self.check(expression, type_)
+
+    def _operation(self, name: str, arguments: Sequence[s.Expression], stated: Type) -> Type:
+        require(name in PRIMITIVES and PRIMITIVES[name].arity == len(arguments), "unknown primitive")
+        operand = self.type_of(arguments[0])
+        for other in arguments[1:]:
+            self.check(other, operand)
+        result = self.rules.result_of(name, operand)
+        if result is None:
+            raise InvalidProgramError(f"'{name}' does not apply to {print_type(operand)}")
+        return stated if name == "convert" and stated in NUMBERS else result
+
+    def _projection(self, expression: s.Member | s.Element | s.Subscript, base: Type) -> Type:
+        match expression, base:
+            case s.Member(_, name), StructType():
+                struct = self.program.struct_by_name[base.name]
+                for field in struct.fields:
+                    if field.name == name:
+                        return substitute(field.type, bind(struct.generics, base.arguments))
+            case s.Element(_, position), TupleType(elements) if 0 <= position < len(elements):
+                return elements[position]
+            case s.Subscript(_, index), ArrayType(element):
+                self.check(index, INT)
+                return element
+        raise InvalidProgramError(f"{print_type(base)} has no such part")
+
+    def _instantiate(self, key: str, type_arguments: Sequence[Type]) -> tuple[Function, dict[str, Type]]:
+        function = self.program.function_by_key.get(key)
+        if function is None:
+            raise InvalidProgramError(f"unknown function '{key}'")
+        for argument in type_arguments:
+            self.check_type(argument)
+        self._check_type_arguments(function.generics, type_arguments)
+        return function, bind(function.generics, type_arguments)
+
+    def _call(self, callee: Function, bindings: dict[str, Type], arguments: Sequence[s.Expression]) -> Type:
+        self._check_all(arguments, [substitute(parameter.type, bindings) for parameter in callee.parameters])
+        places = [argument for argument, each in zip(arguments, callee.parameters, strict=True) if each.inout]
+        for first, second in combinations([self.writable_path(place) for place in places], 2):
+            if all(one == other for one, other in zip(first, second, strict=False)):
+                raise InvalidProgramError(f"two inout arguments overlap in '{first[0]}'")
+        return substitute(callee.result, bindings)
+
+    def writable_path(self, place: s.Expression) -> list[str | int]:
+        """Check that a well-typed place can change. Gives the steps to the storage that a write claims."""
+        steps: list[str | int] = []
+        while not isinstance(place, s.Variable):
+            match place:
+                case s.Member(base, name) if isinstance(base.type, StructType):
+                    struct = self.program.struct_by_name[base.type.name]
+                    require(struct.fields[struct.position(name)].mutable, f"the field '{name}' is a `let`")
+                    steps.append(name)
+                case s.Element(base, position):
+                    steps.append(position)
+                case s.Subscript(base):
+                    steps.clear()  # writing an element claims the whole array
+                case _:
+                    raise InvalidProgramError("only a variable, or a part of one, can be changed")
+            place = base
+        if not self.binding(place.name).mutable:
+            raise InvalidProgramError(f"'{place.name}' is a constant and cannot be changed")
+        return [place.name, *reversed(steps)]

@@ -1,0 +1,189 @@
+"""The part of validation that follows control flow."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from oracles.language import syntax as s
+from oracles.language.primitives import ARITHMETIC
+from oracles.language.program import Function, Program
+from oracles.language.spelling import print_type
+from oracles.language.types import BOOL, INT, VOID, ArrayType, FunctionType, TupleType, Type
+from oracles.language.validate_expressions import Binding, ExpressionValidator, InvalidProgramError, require
+
+_COMPOUND = frozenset((*ARITHMETIC, "rem", "concatenate"))
+_TRUE = s.Literal(True, BOOL)
+
+
+class _Flow(NamedTuple):
+    """What is known where control stands, of the variables that were declared without a value."""
+
+    reachable: bool
+    unset: frozenset[str]  # some path has not assigned them
+    fresh: frozenset[str]  # no path has
+
+
+@dataclass
+class _Loop:
+    label: str | None
+    breaks: list[_Flow] = field(default_factory=list)
+    continues: list[_Flow] = field(default_factory=list)
+
+
+class BodyValidator(ExpressionValidator):
+    def __init__(self, program: Program, function: Function) -> None:
+        super().__init__(program, function.generics)
+        self.function = function
+        self.result = function.result
+        self.declared: set[str] = set()
+        self.loops: list[_Loop] = []
+        self.reachable = True
+        self.fresh: frozenset[str] = frozenset()
+
+    def check_body(self) -> None:
+        for parameter in self.function.parameters:
+            self._declare(parameter.name, parameter.type, parameter.inout)
+        self._returning_block(self.function.body)
+
+    def check_closure(self, closure: s.Closure) -> None:
+        require(isinstance(closure.type, FunctionType), "a closure must be a function")
+        self.check_type(closure.type)
+        require(len(closure.parameters) == len(closure.type.parameters), "wrong number of closure parameters")
+        outer = self.result, self.loops, self._flow()
+        self.result, self.loops, self.reachable = closure.type.result, [], True
+        self.closure_depth += 1
+        self._returning_block(closure.body, zip(closure.parameters, closure.type.parameters, strict=True))
+        self.closure_depth -= 1
+        self.result, self.loops, (self.reachable, self.unset, self.fresh) = outer
+
+    def _returning_block(self, body: s.Block, constants: Iterable[tuple[str, Type]] = ()) -> None:
+        self._block(body, constants)
+        if self.reachable and self.result != VOID:
+            raise InvalidProgramError(f"a path ends without returning {print_type(self.result)}")
+
+    def _declare(self, name: str, type_: Type, mutable: bool) -> None:
+        if name in self.declared:
+            raise InvalidProgramError(f"'{name}' is declared twice")
+        self.declared.add(name)
+        self.scope[name] = Binding(type_, mutable, self.closure_depth, len(self.loops))
+
+    def _flow(self) -> _Flow:
+        return _Flow(self.reachable, self.unset, self.fresh)
+
+    def _join(self, flows: Sequence[_Flow]) -> None:
+        live = [flow for flow in flows if flow.reachable]
+        self.reachable = bool(live)
+        self.unset = frozenset().union(*(flow.unset for flow in live))
+        self.fresh = frozenset.intersection(*(flow.fresh for flow in live or flows or [self._flow()]))
+
+    def _block(self, block: s.Block, constants: Iterable[tuple[str, Type]] = ()) -> None:
+        outer = len(self.scope)
+        for name, type_ in constants:
+            self._declare(name, type_, False)
+        for statement in block:
+            try:
+                self._statement(statement)
+            except InvalidProgramError as error:
+                error.culprit = error.culprit or statement
+                raise
+        while len(self.scope) > outer:
+            self.scope.popitem()
+
+    def _statement(self, statement: s.Statement) -> None:
+        match statement:
+            case s.Declare(name, type_, mutable, value):
+                if value is None:
+                    self.check_type(type_)
+                    self.unset |= {name}
+                    self.fresh |= {name}
+                else:
+                    self.check(value, type_)
+                self._declare(name, type_, mutable)
+            case s.Assign():
+                self._assign(statement)
+            case s.Destructure(names, mutable, value):
+                whole = self.type_of(value)
+                if not isinstance(whole, TupleType) or len(whole.elements) != len(names):
+                    raise InvalidProgramError(f"{print_type(whole)} is not a tuple of {len(names)}")
+                for part, type_ in zip(names, whole.elements, strict=True):
+                    if part is not None:
+                        self._declare(part, type_, mutable)
+            case s.Append(place, value):
+                self.check(place, ArrayType(self.type_of(value)))
+                self.writable_path(place)
+            case s.Evaluate(value):
+                self.type_of(value)
+            case s.If(condition, then, otherwise):
+                self.check(condition, BOOL)
+                before = self._flow()
+                self._block(then)
+                after_then = self._flow()
+                self.reachable, self.unset, self.fresh = before
+                self._block(otherwise)
+                self._join((after_then, self._flow()))
+            case s.Guard(condition, otherwise):
+                self.check(condition, BOOL)
+                before, self.reachable = self._flow(), True
+                self._block(otherwise)
+                require(not self.reachable, "the body of a guard must not fall through")
+                self.reachable, self.unset, self.fresh = before
+            case s.For() | s.While() | s.Repeat():
+                self._loop(statement)
+            case s.Break(label) | s.Continue(label):
+                loop = next((each for each in reversed(self.loops) if label in (None, each.label)), None)
+                if loop is None:
+                    raise InvalidProgramError(f"no loop {f'labelled {label} ' if label else ''}encloses this jump")
+                (loop.breaks if isinstance(statement, s.Break) else loop.continues).append(self._flow())
+                self._join(())
+            case s.Return(value):
+                self.check(value or s.MakeTuple((), VOID), self.result)
+                self._join(())
+
+    def _assign(self, assign: s.Assign) -> None:
+        place = assign.place
+        self.check(assign.value, place.type)
+        if assign.primitive is not None:
+            combined = self.rules.result_of(assign.primitive, place.type) if assign.primitive in _COMPOUND else None
+            require(combined is not None, "this compound assignment does not apply to its operands")
+        elif place == assign.value:
+            require(not _is_stored(place), "a variable is assigned to itself")
+        elif isinstance(place, s.Variable) and self._initializes(place):
+            return
+        self.type_of(place)
+        self.writable_path(place)
+
+    def _initializes(self, variable: s.Variable) -> bool:
+        """Note an assignment of a whole variable, and say whether it gives a `let` its value."""
+        name, binding = variable.name, self.binding(variable.name)
+        is_first = name in self.fresh and not binding.mutable and binding.type == variable.type
+        if self.unset or self.fresh:
+            self.unset -= {name}
+            self.fresh -= {name}
+        return is_first and (binding.closure_depth, binding.loop_depth) == (self.closure_depth, len(self.loops))
+
+    def _loop(self, statement: s.For | s.While | s.Repeat) -> None:
+        constants = []
+        if isinstance(statement, s.For):
+            self.check(statement.start, INT)
+            self.check(statement.stop, INT)
+            require(statement.step != 0, "a stride cannot be 0")
+            constants = [(statement.variable, INT)] if statement.variable else []
+        elif isinstance(statement, s.While):
+            self.check(statement.condition, BOOL)
+        loop, at_test = _Loop(statement.label), self._flow()
+        require(not loop.label or all(each.label != loop.label for each in self.loops), "a label is used twice")
+        self.loops.append(loop)
+        self._block(statement.body, constants)
+        self.loops.pop()
+        if isinstance(statement, s.Repeat):
+            self._join((self._flow(), *loop.continues))
+            self.check(statement.condition, BOOL)
+            at_test = self._flow()
+        endless = not isinstance(statement, s.For) and statement.condition == _TRUE
+        self._join(loop.breaks if endless else (at_test, *loop.breaks))
+
+
+def _is_stored(place: s.Expression) -> bool:
+    return isinstance(place, s.Variable) or (isinstance(place, s.Member) and _is_stored(place.base))
