@@ -52,10 +52,11 @@ def _gather(scope: Scope) -> None:
 def nested_block(scope: Scope, opening: Callable[[], None] | None = None) -> Block:
     """A block that falls through. The caller has called `ensure_accumulator`."""
     outer = writable(scope)
-    outer_names, writes = scope.bindings, scope.writes
+    outer_names = scope.bindings
     with scope.nested(scope.choices.between(1, scope.bounds.block_statements)) as block:
         if opening:
             opening()
+        writes = scope.writes
         fill(scope)
         local = [place for place in scope.unread if root(place).name not in outer_names]
         if local or (scope.writes == writes and scope.maybe("no-idle-block")):
@@ -75,8 +76,7 @@ def leave(scope: Scope) -> None:
     """Return, with all that is unread in the result or in the `inout` parameters."""
     names = [output.name for output in scope.outputs]
     if scope.result == VOID:
-        sources = [place for place in scope.unread if root(place).name not in names]
-        if sources or not (scope.writes or scope.block_depth):
+        if sources := [place for place in scope.unread if root(place).name not in names]:
             settle(scope, scope.outputs, sources)
         if scope.block_depth:
             scope.emit(Return())

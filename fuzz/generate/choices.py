@@ -18,7 +18,8 @@ class Choices(ABC):
         """A number from 0 to `count - 1`. `count` is at least 1."""
 
     def chance(self, percent: int) -> bool:
-        return self.below(100) >= 100 - percent
+        """Even at 100 it is False once in 10,000, so that a shrinker can always end a list."""
+        return self.below(10_000) >= max(1, 100 * (100 - percent))
 
     def between(self, low: int, high: int) -> int:
         """Both ends are included."""

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from math import inf
 
-from fuzz.generate.blocks import fill, leave
+from fuzz.generate.blocks import fill, leave, settle
 from fuzz.generate.draft import Callee
 from fuzz.generate.nodes import root
 from fuzz.generate.scope import TYPICAL_TRIPS, Binding, Scope, T
 from fuzz.generate.shapes import mentions_parameter
-from fuzz.generate.values import constant, factor, has_factor, integer, leaf, operand, value
+from fuzz.generate.values import constant, factor, has_factor, integer, leaf, operand, stop, value
 from fuzz.generate.writes import declare_accumulator, keep, places_in, writable
 from oracles.language.program import Function, Parameter
 from oracles.language.syntax import Block, Call, Element, Evaluate, Expression, Member, ValueCall, Variable
@@ -78,6 +78,8 @@ def finish_body(scope: Scope, odds: str = "one-more-statement") -> Block:
     fill(scope, odds)
     for function in scope.uncalled.copy():
         keep(scope, call_value(scope, function))
+    if scope.outputs and not scope.writes:
+        settle(scope, scope.outputs, [place for place in scope.unread if root(place) not in scope.outputs])
     leave(scope)
     scope.unread = [place for place in scope.unread if root(place) not in scope.outputs]
     return tuple(scope.block)
@@ -141,7 +143,7 @@ def _argument(scope: Scope, callee: Callee, name: str, type_: Type, may_be_const
     if name in callee.factors:
         return factor(scope, type_)
     if may_be_constant and scope.maybe("constant-argument"):
-        return constant(scope, type_)
+        return (stop(scope, type_) if scope.maybe("stopped-argument") else None) or constant(scope, type_)
     return value(scope, type_, int(name != "self" and scope.maybe("computed-argument")))
 
 

@@ -11,8 +11,8 @@ class Bounds:
 
     # Rules stop starting new statements at a number drawn from this range; closing the open blocks adds a
     # few. Compile time grows with size, so the range is narrow.
-    fewest_statements: int = 27
-    most_statements: int = 37
+    fewest_statements: int = 28
+    most_statements: int = 38
     # The same for one callee, closure or nested block: small, so that a program holds several of each.
     callee_statements: int = 6
     closure_statements: int = 2

@@ -61,7 +61,8 @@ ABSORB = "absorb"  # mutating func absorb(_ other: Self)
 
 def offer_requirements(draft: Draft) -> tuple[str, ...]:
     """A few only, since each costs a witness per conforming type."""
-    sums, others = ["add", "sub"], ["mul"]
+    # Differences are the rarer, since they cancel.
+    sums, others = ["add", "add", "sub"], ["mul"]
     if "method" in draft.features:
         sums.append("blended")
         others += ["scaled", MEASURE, *([ABSORB] if "mutating" in draft.features else [])]

@@ -67,12 +67,16 @@ def constant(scope: Scope, type_: Type) -> Expression:
     known = constants_of(scope, type_) if type_ is not T else []
     if known and scope.maybe("named-constant"):
         return scope.choices.pick(known)
-    if scope.has("without-derivative") and scope.maybe("stopped-constant") and (stopped := stop(scope, type_)):
-        return stopped
     return leaf(scope, type_) if mentions_parameter(type_) else literal(scope, type_)
 
 
 def stop(scope: Scope, type_: Type) -> Expression | None:
+    """`withoutDerivative(at:)` of some variable, for an operand, an argument or a `let` only.
+
+    Swift refuses it where it initializes active memory in place, as in a `var` or an array literal.
+    """
+    if not scope.has("without-derivative"):
+        return None
     with scope.peeking():
         source = read(scope, type_)
     return source and operate("without_derivative", source)

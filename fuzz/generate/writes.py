@@ -84,7 +84,7 @@ def assign(scope: Scope, place: Expression, value: Expression) -> None:
         scope.emit(Assign(place, value.arguments[1], value.primitive))
     else:
         scope.emit(Assign(place, value))
-    if place.type is not INT:
+    if place.type is not INT:  # a counter: it has no derivative to lose
         scope.mark_written(place)
 
 

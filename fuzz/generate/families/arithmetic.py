@@ -4,26 +4,26 @@ from fuzz.generate.nodes import convert, operate
 from fuzz.generate.reads import variables_of
 from fuzz.generate.rules import Sort, value_rule
 from fuzz.generate.scope import Scope
-from fuzz.generate.values import constant, factor, leaf, operand, positive, squash, value
+from fuzz.generate.values import constant, factor, leaf, operand, positive, squash, stop, value
 from oracles.language.syntax import Expression
 from oracles.language.types import DOUBLE, FLOAT, INT, Type
 
 
-def either_order(scope: Scope, primitive: str, first: Expression, second: Expression) -> Expression:
+def _either_order(scope: Scope, primitive: str, first: Expression, second: Expression) -> Expression:
     return operate(primitive, second, first) if scope.flip() else operate(primitive, first, second)
 
 
 @value_rule(Sort.REAL, Sort.TRACKED)
 def sum_or_difference(scope: Scope, type_: Type, depth: int) -> Expression:
     first, second = value(scope, type_, depth), operand(scope, type_)
-    return either_order(scope, "sub" if first != second and scope.flip() else "add", first, second)
+    return _either_order(scope, "sub" if first != second and scope.flip() else "add", first, second)
 
 
 @value_rule(Sort.REAL, Sort.TRACKED)
 def product(scope: Scope, type_: Type, depth: int) -> Expression:
     first = value(scope, type_, depth)
     second = squash(scope, constant(scope, type_)) if scope.maybe("constant-operand") else factor(scope, type_)
-    return either_order(scope, "mul", first, second)
+    return _either_order(scope, "mul", first, second)
 
 
 @value_rule(Sort.REAL, Sort.TRACKED)
@@ -55,3 +55,9 @@ def with_int(scope: Scope, type_: Type, depth: int) -> Expression | None:
     counter = convert(counters[-1], type_)
     first = value(scope, type_, depth)
     return operate("div", first, positive(counter)) if scope.flip() else operate("add", first, counter)
+
+
+@value_rule(Sort.REAL, Sort.TRACKED, needs=("without-derivative",))
+def with_stopped(scope: Scope, type_: Type, depth: int) -> Expression | None:
+    stopped = stop(scope, type_)
+    return stopped and _either_order(scope, "mul", value(scope, type_, depth), squash(scope, stopped))

@@ -6,7 +6,7 @@ from fuzz.generate.nodes import root
 from fuzz.generate.palette import waiting_type
 from fuzz.generate.rules import Sort, statement_rule, value_rule
 from fuzz.generate.scope import Binding, Scope
-from fuzz.generate.values import any_value, condition, operand, value
+from fuzz.generate.values import any_value, condition, constant, operand, value
 from fuzz.generate.writes import ensure_accumulator
 from oracles.language.syntax import Assign, Block, Declare, Expression, If, Ternary, Variable
 from oracles.language.types import Type
@@ -24,6 +24,8 @@ def ternary(scope: Scope, type_: Type, depth: int) -> Expression:
     test = condition(scope, 0)
     before = scope.unread.copy()
     if_true, if_false = value(scope, type_, depth), operand(scope, type_, depth)
+    if if_true == if_false:
+        if_false = constant(scope, type_)
     rejoin(scope, before)
     return Ternary(test, if_true, if_false, type_)
 

@@ -11,6 +11,7 @@ from fuzz.generate.functions import (
     define,
     emit_call,
     finish_body,
+    is_active,
     name_parameters,
 )
 from fuzz.generate.palette import differentiable_type, satisfies, type_argument
@@ -54,7 +55,7 @@ def _closure(scope: Scope, type_: Type) -> Closure:
     inner.bindings = {name: binding for name, binding in scope.bindings.items() if binding.constant}
     parameters = [Parameter(scope.fresh("a", each).name, each) for each in type_.parameters]
     bind_parameters(inner, parameters, {})
-    inner.unread += [each.variable for each in inner.bindings.values() if each.variable.name.startswith("c")][-1:]
+    inner.unread += [each.variable for each in inner.bindings.values() if is_active(each.variable.type)][-1:]
     return Closure(tuple(each.name for each in parameters), finish_body(inner), type_)
 
 

@@ -76,14 +76,16 @@ def unread_result(scope: Scope) -> bool:
 
 @statement_rule(room=2)
 def named_constant(scope: Scope) -> bool:
-    declare_constant(scope)
+    if scope.generic:
+        return False
+    scope.mark_unread(declare_constant(scope))
     return True
 
 
 def declare_constant(scope: Scope) -> Expression:
     """A `let` that depends on no differentiable parameter, or only through `withoutDerivative`."""
     type_ = scope.draft.real if scope.generic else differentiable_type(scope)
-    stopped = stop(scope, type_) if scope.has("without-derivative") and scope.flip() else None
+    stopped = stop(scope, type_) if scope.flip() else None
     return _bind_constant(scope, "c", stopped or literal(scope, type_))
 
 
