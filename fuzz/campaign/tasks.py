@@ -13,8 +13,9 @@ from fuzz.generate.profile import Profile
 from fuzz.targets.base import Target
 from oracles.verdicts import Verdict
 
-# Profiling what a program executes is dear, so one program in this many has it done.
-PROFILE_EVERY = 1
+# Profiling what a program executes costs 1.5 ms, so after the first few programs only a sample has it done.
+ALWAYS_PROFILED = 200
+PROFILE_EVERY = 7  # few shard counts share a factor with it
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,9 +65,7 @@ class Search:
     def _run_batch(
         self, indices: Sequence[int], targets: Sequence[Target], report: Callable[[Report], None]
     ) -> None:
-        programs = [
-            make_program(self.seed, index, self.profile, measure=index % PROFILE_EVERY == 0) for index in indices
-        ]
+        programs = [make_program(self.seed, index, self.profile, measure=_is_sampled(index)) for index in indices]
 
         def findings(position: int, results: Sequence[Result]) -> list[Finding]:
             origin = f"program {indices[position]} of seed {self.seed}"
@@ -87,6 +86,10 @@ Task = Search
 
 def batch_size(targets: Sequence[Target]) -> int:
     return max(1, *(target.batch_size for target in targets))
+
+
+def _is_sampled(index: int) -> bool:
+    return index < ALWAYS_PROFILED or index % PROFILE_EVERY == 0
 
 
 def _outcome(result: Result) -> Outcome:

@@ -31,7 +31,7 @@ def load_family(name: str) -> type[Target]:
     entry_point = _entry_points()[name]
     try:
         family = entry_point.load()
-    except ImportError as error:
+    except (ImportError, AttributeError) as error:
         raise TargetUnavailableError(
             f"target {name!r} cannot be loaded from {entry_point.value}: {error}"
         ) from error
