@@ -16,7 +16,8 @@ _MISMATCHES_LISTED = 4  # enough to show a pattern, such as two tangents swapped
 def expected_gradient(point: PointExpectation, seed: Seed = ONES) -> tuple[Reals, Reals]:
     """The pullback of the seed, and its bounds."""
     weights = _weights(seed, len(point.values))
-    return weights @ point.jacobian, np.abs(weights) @ point.jacobian_bounds
+    with np.errstate(all="ignore"):  # the bounds of a doubtful point may be infinite
+        return weights @ point.jacobian, np.abs(weights) @ point.jacobian_bounds
 
 
 @cache
@@ -33,20 +34,24 @@ def _expected(point: PointExpectation, seed: Seed | None) -> tuple[Reals, Reals]
     return (point.values, point.value_bounds) if seed is None else expected_gradient(point, seed)
 
 
-def numeric_symptoms(
+def compare(
     outputs: Sequence[Sequence[float]], steps: Sequence[Step], expectation: Expectation
-) -> list[Symptom]:
-    """The first wrong value and the first wrong gradient that high precision confirms."""
+) -> tuple[list[Symptom], list[str | None]]:
+    """The first wrong value and the first wrong gradient that high precision confirms; and each point's doubt."""
     confirming = cache(expectation.precise or expectation.points.__getitem__)
+    doubts = [point.doubt for point in expectation.points]
     symptoms: dict[Verdict, Symptom] = {}
     for index in _suspects(outputs, steps, expectation.points):
-        seed = _seed(steps[index])
+        step = steps[index]
+        seed = _seed(step)
         verdict = Verdict.WRONG_VALUE if seed is None else Verdict.WRONG_GRADIENT
-        if verdict in symptoms or (point := confirming(steps[index].point)).doubt:
+        if verdict in symptoms:
             continue
-        if mismatch := _mismatch(np.asarray(outputs[index], float), point, seed):
+        point = confirming(step.point)
+        doubts[step.point] = point.doubt
+        if not point.doubt and (mismatch := _mismatch(np.asarray(outputs[index], float), point, seed)):
             symptoms[verdict] = Symptom(verdict, index, mismatch)
-    return list(symptoms.values())
+    return list(symptoms.values()), doubts
 
 
 def _suspects(

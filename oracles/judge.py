@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
-import numpy as np
-
-from oracles.comparison import expected_gradient, numeric_symptoms
+from oracles.comparison import compare, expected_gradient
 from oracles.expectation import Expectation
 from oracles.memory import Costs, Ledger, gradient_costs, memory_symptoms
 from oracles.observation import Ending, MemoryModel, Observation
@@ -45,7 +43,7 @@ def judge(
     observation: Observation, expectation: Expectation | None, memory_model: MemoryModel, point_count: int
 ) -> Judgement:
     """Without an expectation, only memory and the way that the run ended are judged."""
-    oracle_gradient = _oracle_gradient(expectation)
+    oracle_gradient = tuple(expected_gradient(expectation.points[0])[0].tolist()) if expectation else None
     if observation.ending in _NEVER_RAN:
         verdict, what = _NEVER_RAN[observation.ending]
         explanation = _with_message(what, observation)
@@ -57,7 +55,7 @@ def judge(
     if observation.ending is Ending.FINISHED and len(outputs) != len(steps):
         raise ValueError(f"a finished run gave {len(outputs)} outputs for {len(steps)} steps")
     consuming = next(index for index, step in enumerate(steps) if step.action is Action.CONSUME)
-    symptoms = numeric_symptoms(outputs, steps, expectation) if expectation else []
+    symptoms, doubts = compare(outputs, steps, expectation) if expectation else ([], [])
     costs = Costs()
     if observation.trace is not None:
         ledger = Ledger(observation.trace)
@@ -66,7 +64,7 @@ def judge(
         costs = gradient_costs(ledger, consuming, memory_model)
     symptoms += _early_ending(observation, len(steps), symptoms)
 
-    judgement = _finding(symptoms, steps, observation) if symptoms else _no_finding(expectation)
+    judgement = _finding(symptoms, steps, observation) if symptoms else _no_finding(doubts)
     unwatched = "\nmemory was not judged: the target could not watch it" if observation.trace is None else ""
     return replace(
         judgement,
@@ -76,13 +74,6 @@ def judge(
         memory_judged=observation.trace is not None,
         **asdict(costs),
     )
-
-
-def _oracle_gradient(expectation: Expectation | None) -> tuple[float, ...] | None:
-    if expectation is None:
-        return None
-    with np.errstate(all="ignore"):  # the bounds of a doubtful point may be infinite
-        return tuple(expected_gradient(expectation.points[0])[0].tolist())
 
 
 def _with_message(what: str, observation: Observation) -> str:
@@ -110,13 +101,9 @@ def _finding(symptoms: Sequence[Symptom], steps: Sequence[Step], observation: Ob
     return Judgement(first.verdict, other_verdicts, first.step, "\n".join(lines), signature, specific)
 
 
-def _no_finding(expectation: Expectation | None) -> Judgement:
-    if expectation is None:
+def _no_finding(doubts: Sequence[str | None]) -> Judgement:
+    """`doubts` has one entry per point, or none if there is no expectation."""
+    if not doubts:
         return Judgement(Verdict.INCONCLUSIVE, explanation="there are no expected numbers to compare with")
-    doubts = [
-        f"the numbers at point {number} were not judged: {point.doubt}"
-        for number, point in enumerate(expectation.points, 1)
-        if point.doubt
-    ]
-    verdict = Verdict.PASS if len(doubts) < len(expectation.points) else Verdict.INCONCLUSIVE
-    return Judgement(verdict, explanation="\n".join(doubts))
+    lines = [f"the numbers at point {n} were not judged: {doubt}" for n, doubt in enumerate(doubts, 1) if doubt]
+    return Judgement(Verdict.INCONCLUSIVE if all(doubts) else Verdict.PASS, explanation="\n".join(lines))

@@ -51,6 +51,23 @@ OTHER_RULES: dict[str, Rule] = {
 }
 
 
+def _conversion(source: Arithmetic | None, result: Arithmetic | None, run: Run) -> Rule:
+    if source is result:
+        return same
+    if result is None:
+        return lambda a: checked(decisions.to_whole(int, run, a))
+    if source is None:
+        return result.from_int
+    return result.widen if result.precision.epsilon < source.precision.epsilon else result.narrow
+
+
+# For those that need more: how to make the rule, given the arithmetic of the first operand and of the result.
+TYPED_RULES: dict[str, Callable[[Arithmetic | None, Arithmetic | None, Run], Rule]] = {
+    "convert": _conversion,
+    "concatenate": lambda source, result, run: lambda a, b: a.extended(b.elements(), run),
+}
+
+
 class Rules:
     """The rules, bound to one run."""
 
@@ -64,18 +81,7 @@ class Rules:
 
     def find(self, primitive: str, operand: Type, result: Type) -> Rule:
         """`operand` is the first one's type. Neither type holds a type parameter."""
-        run, arithmetic = self._run, self.arithmetic(operand)
-        if primitive == "convert":
-            return self._conversion(arithmetic, self.arithmetic(result))
-        if primitive == "concatenate":
-            return lambda a, b: a.extended(b.elements(), run)
+        arithmetic = self.arithmetic(operand)
+        if primitive in TYPED_RULES:
+            return TYPED_RULES[primitive](arithmetic, self.arithmetic(result), self._run)
         return REAL_RULES[primitive](arithmetic) if arithmetic else OTHER_RULES[primitive]
-
-    def _conversion(self, source: Arithmetic | None, result: Arithmetic | None) -> Rule:
-        if source is result:
-            return same
-        if result is None:
-            return lambda a: checked(decisions.to_whole(int, self._run, a))
-        if source is None:
-            return result.from_int
-        return result.widen if result.precision.epsilon < source.precision.epsilon else result.narrow

@@ -59,6 +59,11 @@ def test_a_mismatch_stands_only_if_high_precision_confirms_it():
     assert judged(expectation=replace(expectation, precise=lambda _: off)).verdict is Verdict.WRONG_GRADIENT
 
 
+def test_a_mismatch_that_high_precision_doubts_is_no_pass():
+    expectation = replace(EXPECTATION, points=(point(0), point(1, "a tie")), precise=lambda n: point(n, "a kink"))
+    assert judged(spoiled(CALL, [0.0, 0.0, 0.0]), expectation=expectation).verdict is Verdict.INCONCLUSIVE
+
+
 def test_a_pass_needs_one_conclusive_point():
     wrong = spoiled(CALL, [0.0, 0.0, 0.0])
     one = replace(EXPECTATION, points=(point(0, "a kink"), point(1)))
