@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs tox, first installing it under .tox/. It needs only Python and pip, and changes nothing outside this folder.
+# Runs tox, first installing it under .tox/. It needs only Python and pip.
 set -eu
 cd "$(dirname "$0")"
 

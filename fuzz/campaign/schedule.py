@@ -17,8 +17,7 @@ class Schedule:
         self._settings = settings
         self._started = started
         self.deadline = started + (settings.seconds or math.inf)
-        self._fresh = settings.shard.indices(sys.maxsize if settings.programs is None else settings.programs)
-        self.total = None if settings.programs is None else len(self._fresh)
+        self._fresh = settings.shard.indices(settings.programs)
         self._retries: deque[int] = deque()
         self._under_way: set[int] = set()
         self._tried_alone: set[int] = set()

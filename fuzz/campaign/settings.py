@@ -1,6 +1,7 @@
 """What a campaign is asked to do."""
 
 import shlex
+import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,8 +17,9 @@ class Shard:
     number: int = 1
     count: int = 1
 
-    def indices(self, end: int) -> range:
-        return range(self.number - 1, end, self.count)
+    def indices(self, programs: int | None) -> range:
+        """Its part of that many programs, or of as many as a range can count."""
+        return range(self.number - 1, min(programs or sys.maxsize, sys.maxsize), self.count)
 
 
 @dataclass(frozen=True, slots=True)

@@ -59,7 +59,7 @@ def _usable_cores() -> int:
     metavar="T",
     help=f"Run this long, as in 90s, 10m or 1h30m.  [default: {DEFAULT_SECONDS:g}s]",
 )
-@click.option("--programs", type=click.IntRange(1, 10**18), metavar="N", help="Check this many programs instead.")
+@click.option("--programs", type=click.IntRange(min=1), metavar="N", help="Check this many programs instead.")
 @program_options
 @click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Worker processes.  [default: one per core]")
 @click.option("--shard", default="1/1", callback=_parse_shard, metavar="I/N", help="Take every Nth program.")
