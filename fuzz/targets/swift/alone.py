@@ -1,0 +1,81 @@
+"""One program in a compiler call of its own, in its own words, with the glue ruled out as the cause of a failure."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from fuzz.targets.swift import glue, reports
+from fuzz.targets.swift.compiler import SOURCE_NAME, Compiler
+from fuzz.targets.swift.entry import Entry
+from fuzz.targets.swift.jobs import case_job
+from fuzz.targets.swift.library import Library, LinkError
+from fuzz.targets.swift.plain_calls import compiled_call
+from fuzz.targets.swift.source_text import main_attribute
+from fuzz.targets.swift.workspace import Exit, Workspace
+from oracles.language.case import Case
+from oracles.language.printer import print_program
+from oracles.observation import Ending, Observation
+
+
+class GlueError(Exception):
+    """The program compiles, but not with our call of its entry."""
+
+    def __init__(self, failure: Observation) -> None:
+        super().__init__(failure.message)
+        self.failure = failure
+
+
+@dataclass(frozen=True)
+class SingleFile:
+    text: str
+    path: str | None
+    compiler: Compiler
+    workspace: Workspace
+
+    def failure_by_itself(self) -> Observation | None:
+        ended = self._compile("")
+        return self._failure(ended) if ended.status else None
+
+    def build(self, entry: Entry, points: Sequence[Sequence[str]] | None = None) -> Library | Observation:
+        """The observation is of a compiler that failed. Raises GlueError and LinkError."""
+        ended = self._compile(glue.IMPORTS + glue.glue(entry, 0, points))
+        if not ended.status:
+            return Library(self.compiler, self.workspace)
+        if failure := self.failure_by_itself():
+            return failure
+        # Some derivatives are only made, or only inlined, when they are called. A user's plain call is fair.
+        called = self._compile(compiled_call(entry))
+        in_program = any(line <= self.text.count("\n") + 1 for line in reports.error_lines(called.output))
+        if called.status < 0 or in_program:
+            return self._failure(called)
+        raise GlueError(reports.compiler_failure(ended))
+
+    def _compile(self, addition: str) -> Exit:
+        text = f"{self.text}\n{addition}"
+        return self.compiler.compile(self.workspace, text, as_library=main_attribute(self.text) is not None)
+
+    def _failure(self, ended: Exit) -> Observation:
+        return self.with_own_path(reports.compiler_failure(ended))
+
+    def with_own_path(self, observation: Observation) -> Observation:
+        message = observation.message.replace(f"main/{SOURCE_NAME}:", f"{SOURCE_NAME}:")
+        return replace(observation, message=message.replace(f"{SOURCE_NAME}:", f"{self.path or SOURCE_NAME}:"))
+
+
+def program_text(case: Case) -> str:
+    return case.source if case.source is not None else print_program(case.program)
+
+
+def observe_alone(case: Case, compiler: Compiler, workspace: Workspace) -> Observation:
+    file = SingleFile(program_text(case), case.path, compiler, workspace)
+    try:
+        built = file.build(Entry(case.program))
+        return file.with_own_path(built.run({0: case_job(case)})[0]) if isinstance(built, Library) else built
+    except LinkError as error:
+        return reports.link_failure(str(error))
+    except GlueError as error:
+        return glue_failure(error)
+
+
+def glue_failure(error: GlueError) -> Observation:
+    message = f"swiftc compiles the program, but not gradsmith's call of its entry:\n{error}"
+    return Observation(Ending.UNSUPPORTED, message=message, signature=error.failure.signature)

@@ -1,0 +1,137 @@
+"""Many programs in one compiler call, and whom to blame when that call fails."""
+
+import math
+import re
+from bisect import bisect_right
+from collections.abc import Mapping
+from dataclasses import replace
+
+from fuzz.targets.swift import glue, reports
+from fuzz.targets.swift.alone import observe_alone
+from fuzz.targets.swift.compiler import SOURCE_NAME, Compiler
+from fuzz.targets.swift.entry import Entry
+from fuzz.targets.swift.jobs import case_job
+from fuzz.targets.swift.library import Library, LinkError
+from fuzz.targets.swift.workspace import Exit, Workspace
+from oracles.language import prelude
+from oracles.language.case import Case
+from oracles.language.printer import print_declarations
+from oracles.language.program import Program
+from oracles.language.types import StructType
+from oracles.observation import Ending, Observation
+
+# Beyond this, a call's fixed cost is already small beside its programs'.
+LARGEST_BATCH = 16
+# A call's fixed cost, over what each program in a call that fails has cost for nothing. Both are measured.
+FIXED_TO_WASTED_COST = 3.0
+# The failure rate follows about the last 30 programs. It starts high: a fresh campaign avoids no known fault.
+RATE_MEMORY = 30
+FIRST_FAILURE_RATE = 0.1
+
+# It is one word to Swift's mangling, which abbreviates only words that it has already spelled out.
+_TAG = re.compile(r"_?gsq(\d+)q")
+_WORD = re.compile(r"\w+")
+
+
+class Batcher:
+    def __init__(self, compiler: Compiler) -> None:
+        self._compiler = compiler
+        self._failure_rate = FIRST_FAILURE_RATE
+
+    @property
+    def size(self) -> int:
+        """The size n at which fixed / n + rate * wasted * n / 2, the overhead per program, is least."""
+        best = math.sqrt(2 * FIXED_TO_WASTED_COST / max(self._failure_rate, 1e-6))
+        return min(LARGEST_BATCH, round(best))
+
+    def observe(self, cases: Mapping[int, Case], workspace: Workspace) -> dict[int, Observation]:
+        seen: dict[int, Observation] = {}
+        waiting = list(cases)
+        while waiting:
+            size = self.size
+            chosen, waiting = waiting[:size], waiting[size:]
+            texts = {number: _member_text(cases[number].program, number) for number in chosen}
+            for number, observation in self._settle(texts, cases, workspace).items():
+                seen[number] = observation
+                failed = observation.ending in (Ending.REJECTED, Ending.COMPILER_CRASHED, Ending.COMPILER_TIMED_OUT)
+                self._failure_rate += (failed - self._failure_rate) / RATE_MEMORY
+        return seen
+
+    def _settle(
+        self, texts: dict[int, str], cases: Mapping[int, Case], workspace: Workspace
+    ) -> dict[int, Observation]:
+        seen: dict[int, Observation] = {}
+        groups = [list(texts)]
+        while groups:
+            if not (group := groups.pop()):
+                continue
+            batch = _Batch({number: texts[number] for number in group})
+            ended = self._compiler.compile(workspace, batch.text)
+            if not ended.status:
+                try:
+                    jobs = {number: case_job(cases[number]) for number in group}
+                    seen |= Library(self._compiler, workspace).run(jobs)
+                    continue
+                except LinkError:
+                    pass
+            suspects = batch.suspects(ended)
+            if not suspects:
+                groups += [group[: len(group) // 2], group[len(group) // 2 :]]
+                continue
+            for number in suspects:
+                seen[number] = _own_crash(ended) or observe_alone(cases[number], self._compiler, workspace)
+            groups.append([number for number in group if number not in suspects])
+        return seen
+
+
+class _Batch:
+    def __init__(self, texts: Mapping[int, str]) -> None:
+        uses_tracked = any("Tracked" in text for text in texts.values())
+        head = prelude.IMPORTS + glue.IMPORTS + prelude.TRACKED_DEFINITIONS * uses_tracked
+        self.text = head + "".join(texts.values())
+        self._numbers = list(texts)
+        self._first_lines = [head.count("\n") + 1]
+        for text in texts.values():
+            self._first_lines.append(self._first_lines[-1] + text.count("\n"))
+
+    def suspects(self, ended: Exit) -> set[int]:
+        """The programs that a failure points at; none if it leaves doubt."""
+        if len(self._numbers) == 1:
+            return set(self._numbers)
+        if ended.status > 0:
+            return self._owners(reports.error_lines(ended.output))
+        stack = reports.stack_of(ended.output)
+        lines = [int(line) for line in re.findall(rf"{SOURCE_NAME}:(\d+)", stack)]
+        named = self._owners(lines) | {int(number) for number in _TAG.findall(stack)}
+        return named if len(named) == 1 and named <= set(self._numbers) else set()
+
+    def _owners(self, lines: list[int]) -> set[int]:
+        places = {bisect_right(self._first_lines, line) - 1 for line in lines}
+        return {self._numbers[place] for place in places if 0 <= place < len(self._numbers)}
+
+
+def _own_crash(ended: Exit) -> Observation | None:
+    """A crash in one of the program's own functions needs no second look.
+
+    Anything else does: the glue or the renaming may have caused it, and a time limit is the whole batch's.
+    """
+    if ended.status >= 0:
+        return None
+    failure = reports.compiler_failure(ended)
+    stack = reports.stack_of(ended.output)
+    if failure.ending is not Ending.COMPILER_CRASHED or not _TAG.search(stack) or "gradsmith" in stack.lower():
+        return None
+    message = re.sub(rf" \(at {SOURCE_NAME}[:\d]*\)", "", _TAG.sub("", failure.message))
+    return replace(failure, message=message, signature=_TAG.sub("", failure.signature))
+
+
+def _member_text(program: Program, number: int) -> str:
+    """The program and its glue, with a tag on each name that could clash with another program's."""
+    names = {
+        *(struct.name for struct in program.structs),
+        *(protocol.name for protocol in program.protocols),
+        *(function.name for function in program.functions if not isinstance(function.owner, StructType)),
+    }
+    tagged = {name: f"{name}_gsq{number}q" for name in names}
+    text = print_declarations(program) + glue.glue(Entry(program), number)
+    return _WORD.sub(lambda word: tagged.get(word[0], word[0]), text)

@@ -1,0 +1,107 @@
+"""Calls the compiler and the linker for one configuration."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from fuzz.targets.swift import platforms
+from fuzz.targets.swift.driver_build import driver_folder
+from fuzz.targets.swift.toolchain import Toolchain
+from fuzz.targets.swift.workspace import Exit, Limits, Workspace
+from oracles.language.errors import InputError
+
+SOURCE_NAME = "main.swift"
+
+# An everyday batch takes two seconds and 300 MB. A long text earns more time, since some passes are quadratic.
+BASE_CPU_SECONDS = 60
+LINES_PER_CPU_SECOND = 5
+MEMORY_BYTES = 8 << 30
+
+_SOURCE, _OBJECT = "\0source", "\0object"  # places in the frontend's command that no argument can look like
+
+
+class Compiler:
+    def __init__(self, toolchain: Toolchain, flags: Sequence[str], user_flags: Sequence[str]) -> None:
+        self.toolchain = toolchain
+        self.user_flags = tuple(user_flags)
+        self.sanitized = "-sanitize=address" in (*flags, *user_flags)
+        self.flags = (*flags, *user_flags)
+
+    @cached_property
+    def driver(self) -> Path:
+        return driver_folder(self.toolchain, self.sanitized)
+
+    @property
+    def executable_flags(self) -> tuple[str, ...]:
+        """With these, swiftc links a program that finds the user's own libraries when it runs."""
+        search_paths = [("-Xlinker", "-rpath", "-Xlinker", path) for path in _library_folders(self.user_flags)]
+        sanitizer = platforms.SANITIZER_LINK_FLAGS if self.sanitized else ()
+        return (*self.flags, *sanitizer, *(flag for flags in search_paths for flag in flags))
+
+    def compile(self, workspace: Workspace, text: str, *, as_library: bool = False) -> Exit:
+        """Leaves an object file for `link`. Unless it is a library, the text may have top-level code."""
+        source = workspace.folder / SOURCE_NAME
+        source.write_text(text, encoding="utf-8")
+        places = {_SOURCE: str(source), _OBJECT: str(_object_file(workspace))}
+        command = [places.get(word, word) for word in self._frontend_command]
+        command += ["-parse-as-library"] if as_library else ["-entry-point-function-name", "gradsmith_top_level"]
+        seconds = BASE_CPU_SECONDS + text.count("\n") // LINES_PER_CPU_SECOND
+        ended = workspace.run(command, Limits(seconds, MEMORY_BYTES))
+        if ended.status and "error: unknown argument" in ended.output:
+            raise self._bad_flags(ended)
+        return Exit(ended.status, ended.output.replace(str(source), SOURCE_NAME))
+
+    def link(self, workspace: Workspace, library: Path) -> Exit:
+        object_file = _object_file(workspace)
+        quick = None if self.user_flags else platforms.quick_link_command(self.toolchain, object_file, library)
+        swiftc = [self.toolchain.swiftc, "-emit-library", *self.executable_flags, *platforms.LIBRARY_LINK_FLAGS]
+        return workspace.run(quick or [*swiftc, object_file, "-o", library])
+
+    @cached_property
+    def _frontend_command(self) -> list[str]:
+        """What swiftc would run for a single file. Running that ourselves saves the cost of swiftc each time."""
+        # Warnings are slow to render, and a check after each of LLVM's passes is slower than the passes.
+        # LLVM's verifier still sees what Swift hands it.
+        economies = ["-diagnostic-style", "llvm"]
+        if "-sil-verify-all" not in self.flags:
+            economies += ["-Xfrontend", "-disable-llvm-verify-each"]
+        with Workspace() as workspace:
+            source = workspace.folder / SOURCE_NAME
+            source.touch()
+            plan = [
+                self.toolchain.swiftc,
+                "-###",
+                "-c",
+                source,
+                "-o",
+                _object_file(workspace),
+                "-module-name",
+                "main",
+            ]
+            listed = workspace.run([*plan, "-I", self.driver, *economies, *self.flags])
+            places = {str(source): _SOURCE, str(_object_file(workspace)): _OBJECT}
+        if not listed.status:
+            for line in listed.output.splitlines():
+                if " -frontend " in line and _OBJECT in (command := [places.get(w, w) for w in shlex.split(line)]):
+                    return command
+        raise self._bad_flags(listed)
+
+    def _bad_flags(self, ended: Exit) -> InputError:
+        said = next(
+            (line for line in ended.output.splitlines() if "error:" in line), "they make no single object file"
+        )
+        reason = said.split("error:")[-1].strip()
+        return InputError(
+            f"swiftc cannot work with the flags `{shlex.join(self.flags)}`: {reason}; check --swift-flag"
+        )
+
+
+def _object_file(workspace: Workspace) -> Path:
+    return workspace.folder / "main.o"
+
+
+def _library_folders(flags: Sequence[str]) -> Iterator[str]:
+    for flag, following in zip(flags, (*flags[1:], ""), strict=False):
+        if flag.startswith("-L"):
+            yield str(Path(flag[2:] or following).absolute())
