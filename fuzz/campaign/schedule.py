@@ -63,6 +63,6 @@ class Schedule:
         if not self._settings.seconds:
             return sys.maxsize
         if not self._finished:
-            return SMALLEST_TASK
+            return 1  # so that even a short run on a slow compiler checks something
         now = time.monotonic()
         return int(self._finished / self._settings.jobs * (self.deadline - now) / (now - self._started))
