@@ -1,8 +1,9 @@
 """Short ways to build and inspect nodes."""
 
 from fuzz.generate.choices import Choices
-from oracles.language.syntax import Element, Expression, Literal, Member, Operation, Subscript, Variable
+from oracles.language.syntax import Expression, Literal, Operation, Variable
 from oracles.language.types import BOOL, INT, ScalarType, TrackedType, Type
+from oracles.language.walk import root_of
 
 # Exact in Float. None is 0 or 1, which would hide a missing term or factor.
 COEFFICIENTS = (0.5, 1.5, -0.75, 1.25, 0.25, -0.5, 0.75, -1.25, 2.0)
@@ -47,6 +48,8 @@ def convert(value: Expression, wanted: Type) -> Expression:
     """Among Float, Double and Tracked, and from Int."""
     if value.type == wanted:
         return value
+    if isinstance(value, Operation) and value.primitive == "track":
+        return convert(value.arguments[0], wanted)
     if isinstance(value.type, TrackedType):
         return convert(Operation("untrack", (value,), value.type.scalar), wanted)
     if isinstance(wanted, TrackedType):
@@ -55,7 +58,6 @@ def convert(value: Expression, wanted: Type) -> Expression:
 
 
 def root(place: Expression) -> Variable:
-    while isinstance(place, Member | Element | Subscript):
-        place = place.base
-    assert isinstance(place, Variable)
-    return place
+    variable = root_of(place)
+    assert isinstance(variable, Variable)
+    return variable

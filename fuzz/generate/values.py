@@ -116,7 +116,9 @@ def construct(scope: Scope, type_: Aggregate, lead: MakePart, other: MakePart | 
 
 
 def _setting(scope: Scope, type_: Type) -> Expression:
-    return value(scope, type_, 0) if type_ is INT or type_ is BOOL else constant(scope, type_)
+    """For a `@noDerivative` field. Seldom computed: a long initializer is slow to type-check."""
+    computed = (type_ is INT or type_ is BOOL) and scope.maybe("computed-setting")
+    return value(scope, type_, 0) if computed else constant(scope, type_)
 
 
 def has_factor(scope: Scope, type_: Type) -> bool:

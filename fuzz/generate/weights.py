@@ -89,7 +89,7 @@ _VALUES = {
     "function_of_fraction": 2,
     "power": 2,
     "fused": 3,
-    "rounded": 1,
+    "rounded": 2,
     "extreme": 8,
     "ternary": 7,
     "nested_call": 10,
@@ -186,6 +186,7 @@ _ODDS = {
     "nested-struct": 40,
     "array-field": 25,
     "no-derivative-field": 70,
+    "computed-setting": 15,
     # Arrays
     "longer-array": 35,
     "computed-index": 40,

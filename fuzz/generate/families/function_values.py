@@ -40,10 +40,6 @@ def function_variable(scope: Scope, type_: Type, depth: int) -> Expression | Non
 
 @value_rule(Sort.FUNCTION, needs=("closure",))
 def closure(scope: Scope, type_: Type, depth: int) -> Expression:
-    return _closure(scope, type_)
-
-
-def _closure(scope: Scope, type_: Type) -> Closure:
     """It sees the constants only: Swift would treat any other capture as one, too."""
     assert isinstance(type_, FunctionType)
     generic = scope.generic if mentions_parameter(type_.result) else None
@@ -54,17 +50,15 @@ def _closure(scope: Scope, type_: Type) -> Closure:
     inner.open_calls = scope.open_calls
     inner.bindings = {name: binding for name, binding in scope.bindings.items() if binding.constant}
     parameters = [Parameter(scope.fresh("a", each).name, each) for each in type_.parameters]
+    capturable = [each.variable for each in inner.bindings.values() if is_active(each.variable.type)]
     bind_parameters(inner, parameters, {})
-    inner.unread += [each.variable for each in inner.bindings.values() if is_active(each.variable.type)][-1:]
+    inner.unread += capturable[-1:]
     return Closure(tuple(each.name for each in parameters), finish_body(inner), type_)
 
 
 @value_rule(Sort.FUNCTION, needs=("function-value",))
 def function_reference(scope: Scope, type_: Type, depth: int) -> Expression:
-    return _reference(scope, type_)
-
-
-def _reference(scope: Scope, type_: Type) -> FunctionReference:
+    """To a cheap function that has this type, or else to a new one."""
     assert isinstance(type_, FunctionType)
     generics = (scope.generic,) if scope.generic and mentions_parameter(type_.result) else ()
     for callee in scope.draft.callees:
@@ -93,11 +87,10 @@ def _reference(scope: Scope, type_: Type) -> FunctionReference:
 
 def _new_function_value(scope: Scope, type_: FunctionType) -> Expression:
     """Never a parameter, which may not escape into a variable."""
-    return (
-        _closure(scope, type_)
-        if scope.has("closure") and scope.maybe("stored-closure")
-        else _reference(scope, type_)
-    )
+    rule = closure if scope.has("closure") and scope.maybe("stored-closure") else function_reference
+    made = rule.make(scope, type_, 0)
+    assert made
+    return made
 
 
 @statement_rule("function-value", room=3)
