@@ -25,7 +25,7 @@ def compile_case(
     as_json: bool,
 ) -> None:
     """Print what the built-in compiler makes of a file."""
-    from fuzz.targets.native import emit
+    from fuzz.targets.native.emit import emit
     from oracles.language.casefile import read_case
 
     names, options = select_targets([request] if request else [], faults)

@@ -1,0 +1,1 @@
+"""Derivative functions and their linear maps."""

@@ -1,0 +1,78 @@
+"""How residuals travel from a VJP to its pullback.
+
+A residual is saved by the block that defines it. Those of the blocks that dominate the exit are captured by
+the pullback. Any other block is only run on some paths, so its residuals travel in a *branch trace*: a block
+with several predecessors gets an enum with a case for each, whose payload is what was saved between the block's
+immediate dominator and that predecessor. The trace counts as saved by its own block, so traces nest.
+
+On an edge that closes a loop the payload would contain its own enum. It is stored in the loop context, and the
+case holds a pointer to that entry. A function with a loop stores its captures there too, as the last entry.
+"""
+
+from collections.abc import Iterable
+
+from fuzz.compiler.ir import ops
+from fuzz.compiler.ir.builder import Builder
+from fuzz.compiler.ir.core import Block, Constant, Function, Instruction, Value
+from fuzz.compiler.ir.flow import Graph, defined_values, dominator_chain
+from fuzz.compiler.ir.types import CONTEXT, ENTRY, UNIT, Enum, Tuple
+
+
+class Trace:
+    def __init__(self, vjp: Function, graph: Graph, exit_block: Block, residuals: Iterable[Value]) -> None:
+        self.graph = graph
+        self._dominators = graph.immediate_dominators()
+        self._saved_by: dict[Block, list[Value]] = {block: [] for block in vjp.blocks}
+        home = {value: block for block in vjp.blocks for value in defined_values(block)}
+        for value in dict.fromkeys(residuals):
+            if not isinstance(value, Constant):
+                self._saved_by[home.get(value, vjp.blocks[0])].append(value)
+
+        self.enums = {block: Value(UNIT) for block in vjp.blocks if len(graph.predecessors[block]) > 1}
+        for block, value in self.enums.items():
+            self._saved_by[block].append(value)
+        self.payloads = {
+            (source, block): self.saved_up_to(source, self._dominators[block])
+            for block in self.enums
+            for source in graph.predecessors[block]
+        }
+        # In block order, an enum's type is known before a forward edge carries it.
+        for block, value in self.enums.items():
+            value.type = Enum([self._case_type(source, block) for source in graph.predecessors[block]])
+        self.captured = self.saved_up_to(exit_block)
+        self.has_loop = any(graph.is_backward(*edge) for edge in self.payloads)
+
+    def saved_up_to(self, block: Block, below: Block | None = None) -> list[Value]:
+        return [value for each in dominator_chain(self._dominators, block, below) for value in self._saved_by[each]]
+
+    def _case_type(self, source: Block, block: Block) -> Tuple:
+        if self.graph.is_backward(source, block):
+            return Tuple([ENTRY])
+        return Tuple([value.type for value in self.payloads[source, block]])
+
+    def record(self, exit_builder: Builder) -> list[Value]:
+        """Make the VJP record the trace, and give what its pullback captures."""
+        context = Value(CONTEXT)
+        if self.has_loop:
+            first = self.graph.blocks[0]
+            line = first.terminator.line
+            first.instructions.insert(0, Instruction(ops.MAKE_CONTEXT, [], [context], line))
+        for block, value in self.enums.items():
+            block.parameters.append(value)
+            for case, source in enumerate(self.graph.predecessors[block]):
+                jump = source.instructions.pop()
+                builder = Builder(source, jump.line)
+                payload = self.payloads[source, block]
+                if self.graph.is_backward(source, block):
+                    payload = [store_entry(builder, context, payload)]
+                jump.operands.append(builder.emit(ops.ENUM, payload, value.type, case))
+                source.instructions.append(jump)
+        if not self.has_loop:
+            return self.captured
+        store_entry(exit_builder, context, self.captured)
+        return [context]
+
+
+def store_entry(builder: Builder, context: Value, values: list[Value]) -> Value:
+    contents = Tuple([value.type for value in values])
+    return builder.emit_many(ops.STORE_ENTRY, [context, *values], [ENTRY], types=(contents,))[0]

@@ -1,0 +1,1 @@
+"""From ownership SSA to LLVM IR, and the runtime that it calls."""

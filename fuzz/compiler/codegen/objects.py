@@ -1,0 +1,85 @@
+"""Instructions on arrays and loop contexts, which the runtime keeps."""
+
+from fuzz.compiler.codegen.layout import ARRAY_HEADER, HEADER, leaves_of
+from fuzz.compiler.codegen.rules import writes
+from fuzz.compiler.codegen.writer import Row, Writer, leaves_of_all
+from fuzz.compiler.ir import ops
+from fuzz.compiler.ir.core import Instruction
+from fuzz.compiler.ir.types import as_array
+
+
+def storage(writer: Writer, instruction: Instruction, payload_bytes: int) -> str:
+    """Where a new object goes: null for the heap."""
+    return "null"
+
+
+def _operands(writer: Writer, instruction: Instruction, count: int | None = None) -> str:
+    """The first operands, each of one leaf, as LLVM arguments."""
+    return ", ".join([f"{leaves_of(v.type)[0].llvm} {writer.one(v)}" for v in instruction.operands[:count]])
+
+
+@writes(ops.ARRAY)
+def _array(writer: Writer, instruction: Instruction) -> Row:
+    if not instruction.operands:
+        return ("null",)
+    element, count = as_array(instruction.results[0].type).element, len(instruction.operands)
+    array = writer.runtime("ptr", "array", f"ptr {writer.layout(element)}, i64 {count}, ptr null")
+    writer.store(array, *writer.joined(instruction.operands), ARRAY_HEADER)
+    return (array,)
+
+
+@writes(ops.COUNT, ops.CONCATENATE, ops.SLICE_OR_ZERO, ops.DROP_LAST, ops.LAST_ENTRY)
+def _plain_runtime_call(writer: Writer, instruction: Instruction) -> Row:
+    result = leaves_of(instruction.results[0].type)[0].llvm
+    return (writer.runtime(result, instruction.op.name, _operands(writer, instruction)),)
+
+
+@writes(ops.ELEMENT)
+def _element(writer: Writer, instruction: Instruction) -> Row:
+    address = writer.runtime("ptr", "element", _operands(writer, instruction))
+    return _load_projection(writer, address, instruction)
+
+
+def _load_projection(writer: Writer, address: str, instruction: Instruction) -> Row:
+    # A counted value is only borrowed from the object. A trivial one is not tied to it, so it must move out.
+    row = writer.load(address, leaves_of_all(instruction.results))
+    is_free = (value.type.trivial for value in instruction.results for _ in leaves_of(value.type))
+    return [
+        writer.relocate(value, leaf.type) if free and not leaf.code else value
+        for leaf, value, free in zip(leaves_of_all(instruction.results), row, is_free, strict=True)
+    ]
+
+
+@writes(ops.ELEMENT_OR_ZERO)
+def _element_or_zero(writer: Writer, instruction: Instruction) -> Row:
+    element = instruction.results[0].type
+    slot = writer.slot(element)
+    arguments = f"{_operands(writer, instruction)}, ptr {slot}, ptr {writer.layout(element)}"
+    writer.runtime("void", "element_or_zero", arguments)
+    return writer.load(slot, leaves_of(element))
+
+
+@writes(ops.APPEND, ops.SET_ELEMENT, ops.ADD_TO_ELEMENT)
+def _change_element(writer: Writer, instruction: Instruction) -> Row:
+    element = instruction.operands[-1]
+    passed = f"ptr {writer.address_of(element)}, ptr {writer.layout(element.type)}"
+    return (writer.runtime("ptr", instruction.op.name, f"{_operands(writer, instruction, -1)}, {passed}"),)
+
+
+@writes(ops.MAKE_CONTEXT)
+def _make_context(writer: Writer, instruction: Instruction) -> Row:
+    return (writer.runtime("ptr", "make_context", f"i64 {instruction.number}"),)
+
+
+@writes(ops.STORE_ENTRY)
+def _store_entry(writer: Writer, instruction: Instruction) -> Row:
+    arguments = f"{_operands(writer, instruction, 1)}, ptr {writer.layout(instruction.types[0])}"
+    entry = writer.runtime("ptr", "add_entry", arguments)
+    writer.store(entry, *writer.joined(instruction.operands[1:]), HEADER)
+    return (entry,)
+
+
+@writes(ops.LOAD_ENTRY)
+def _load_entry(writer: Writer, instruction: Instruction) -> Row:
+    address = writer.runtime("ptr", "open", f"ptr {writer.one(instruction.operands[1])}")
+    return _load_projection(writer, address, instruction)

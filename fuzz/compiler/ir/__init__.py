@@ -1,0 +1,1 @@
+"""The SSA form that every stage reads and writes."""

@@ -1,0 +1,105 @@
+"""Every instruction, declared once. Passes ask about these traits rather than about names."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from oracles.language.primitives import ARITHMETIC, COMPARISONS, UNARY_MATHS
+
+
+class Consumes(Enum):
+    """Which operands an instruction takes ownership of. It borrows the others."""
+
+    NONE = auto()
+    ALL = auto()
+    FIRST = auto()
+    ALL_BUT_FIRST = auto()
+    BY_SIGNATURE = auto()
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Op:
+    name: str
+    consumes: Consumes
+    pure: bool  # a function of its operands: an unused one may go, and two equal ones may be merged
+    projects: bool  # its results are borrowed from its first operand
+    terminates: bool
+    keeps_no_reference: bool  # no result or side effect holds on to a borrowed operand itself
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+OPS: dict[str, Op] = {}
+
+
+def _op(
+    name: str,
+    consumes: Consumes = Consumes.NONE,
+    *,
+    pure: bool = True,
+    projects: bool = False,
+    terminates: bool = False,
+    keeps_no_reference: bool = False,
+) -> Op:
+    OPS[name] = Op(name, consumes, pure and not terminates, projects, terminates, keeps_no_reference)
+    return OPS[name]
+
+
+# On numbers, with the meaning of the language's primitive of the same name.
+for _name in (*ARITHMETIC, *COMPARISONS, *UNARY_MATHS, "neg", "not", "rem", "pow", "fma"):
+    _op(_name, keeps_no_reference=True)
+for _name in ("minimum", "maximum", "abs", "min", "max", "convert", "track", "untrack", "select"):
+    _op(_name, keeps_no_reference=True)
+ADD, SUB, MUL, DIV, NEG = (OPS[name] for name in ("add", "sub", "mul", "div", "neg"))
+CONVERT, TRACK, UNTRACK, SELECT = (OPS[name] for name in ("convert", "track", "untrack", "select"))
+WITHOUT_DERIVATIVE = _op("without_derivative", Consumes.ALL)
+
+# Ownership.
+COPY = _op("copy", pure=False)
+DESTROY = _op("destroy", Consumes.ALL, pure=False)
+CAST = _op("cast", Consumes.ALL)  # the same bits, as another type
+UNDEFINED = _op("undefined")  # stands where a value has been moved out; it may only be destroyed
+TRAP = _op("trap", pure=False)  # its results never come
+
+# Aggregates. `number` is the position of the element or the case.
+TUPLE = _op("tuple", Consumes.ALL)
+DESTRUCTURE = _op("destructure", Consumes.ALL)
+EXTRACT = _op("extract", projects=True)
+ENUM = _op("enum", Consumes.ALL)
+
+# Arrays. Those that consume one change it in place if they hold the only reference.
+ARRAY = _op("array", Consumes.ALL)
+COUNT = _op("count", keeps_no_reference=True)
+ELEMENT = _op("element", projects=True, keeps_no_reference=True)  # array, index
+SET_ELEMENT = _op("set_element", Consumes.ALL)  # array, index, element
+APPEND = _op("append", Consumes.ALL)  # array, element
+CONCATENATE = _op("concatenate", keeps_no_reference=True)
+
+# Tangents. The empty array is the zero of every length, and these allow for it.
+ZERO = _op("zero")
+SUM = _op("sum")
+ADD_TO_ELEMENT = _op("add_to_element", Consumes.FIRST)  # array, count, index, addend
+ELEMENT_OR_ZERO = _op("element_or_zero", keeps_no_reference=True)  # array, index
+SLICE_OR_ZERO = _op("slice_or_zero", keeps_no_reference=True)  # array, start, stop
+DROP_LAST = _op("drop_last", Consumes.ALL)
+
+# Functions. `symbol` and `types` name a function and its type arguments.
+CALL = _op("call", Consumes.BY_SIGNATURE, pure=False)
+CLOSURE = _op("closure", Consumes.ALL)  # the operands are captured
+APPLY = _op("apply", Consumes.BY_SIGNATURE, pure=False)  # closure, arguments
+DIFFERENTIABLE_CLOSURE = _op("differentiable_closure", Consumes.ALL)  # differentiation makes it a bundle
+APPLY_BUNDLE = _op("apply_bundle", Consumes.BY_SIGNATURE, pure=False)  # `number` picks the function
+
+# Loop contexts. Making one is not pure: each has an identity, and a last entry of its own.
+MAKE_CONTEXT = _op("make_context", pure=False)
+STORE_ENTRY = _op("store_entry", Consumes.ALL_BUT_FIRST, pure=False)  # context, values; `types` is their tuple
+LAST_ENTRY = _op("last_entry", pure=False)
+LOAD_ENTRY = _op("load_entry", pure=False, projects=True)  # context, entry
+
+# Only `jump` passes arguments, and the targets of the other two have no other predecessor.
+JUMP = _op("jump", Consumes.ALL, terminates=True)
+BRANCH = _op("branch", terminates=True)
+SWITCH = _op("switch", Consumes.ALL, terminates=True)  # each target's parameters are that case's payload
+RETURN = _op("return", Consumes.ALL, terminates=True)

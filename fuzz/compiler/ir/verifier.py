@@ -1,0 +1,123 @@
+"""Checks of a module in ownership form: structure, dominance, types and ownership."""
+
+from fuzz.compiler.errors import VerificationError
+from fuzz.compiler.ir.core import Block, Constant, Forwarder, Function, Instruction, Module, Value
+from fuzz.compiler.ir.flow import Graph
+from fuzz.compiler.ir.types import Enum
+from fuzz.compiler.ir.typing import required_types
+
+
+def verify(module: Module) -> None:
+    for function in module.bodies():
+        _Verifier(module, function).run()
+
+
+class _Verifier:
+    def __init__(self, module: Module, function: Function) -> None:
+        self._module = module
+        self._function = function
+        self._guaranteed = function.guaranteed_values()
+        self._lender: dict[Value, Value] = {}  # for a borrowed part, the owned value that keeps it alive
+        self._home: dict[Value, Block] = dict.fromkeys(function.captures, function.blocks[0])
+        self._alive_before: dict[Block, set[Value]] = {}
+        self._span: dict[Block, range] = {}  # the numbers of the blocks that a block dominates; its own is first
+
+    def _require(self, holds: bool, problem: str, instruction: Instruction | None = None) -> None:
+        if not holds:
+            where = f" at {instruction.op.name}" if instruction else ""
+            raise VerificationError(f"{problem}{where} in {self._function.name}")
+
+    def run(self) -> None:
+        function = self._function
+        self._check_structure()
+        self._alive_before[function.blocks[0]] = {each for each in function.captures if self._is_owned(each)}
+        for block in function.blocks:
+            alive = set(self._alive_before[block])
+            for parameter in block.parameters:
+                self._define(parameter, block, alive)
+            for instruction in block.instructions:
+                self._check(instruction, block, alive)
+            for target in block.terminator.targets:
+                expected = self._alive_before.setdefault(target, alive)
+                self._require(expected == alive, "a value is consumed on only some of the paths to a block")
+            self._require(bool(block.terminator.targets) or not alive, "a value is never consumed")
+
+    def _check_structure(self) -> None:
+        function, signature = self._function, self._function.signature
+        declared = [slot.type for slot in signature.parameters]
+        self._require([each.type for each in function.parameters] == declared, "the parameters do not match")
+        consumes = function.forwarder is Forwarder.CONSUME
+        self._require(consumes == signature.callee_owned, "the forwarder does not match the callee convention")
+        for block in function.blocks:
+            ends = [each for each in block.instructions if each.op.terminates]
+            self._require(ends == block.instructions[-1:] != [], "a block does not end in its one terminator")
+        graph = Graph(function)
+        for block in function.blocks:
+            last = block.terminator
+            if len(last.targets) > 1:
+                shared = any(len(graph.predecessors[target]) > 1 for target in last.targets)
+                self._require(not shared, "a critical edge", last)
+                enum = last.operands[0].type
+                payloads = [case.elements for case in enum.cases] if isinstance(enum, Enum) else [(), ()]
+                received = [tuple(each.type for each in target.parameters) for target in last.targets]
+                self._require(received == payloads, "a target's parameters do not match", last)
+        self._number_dominator_tree(graph)
+
+    def _number_dominator_tree(self, graph: Graph) -> None:
+        parents = graph.immediate_dominators()
+        sizes = dict.fromkeys(graph.blocks, 1)
+        for block in reversed(graph.blocks[1:]):
+            sizes[parents[block]] += sizes[block]
+        next_free = {}
+        for block in graph.blocks:
+            start = 0
+            if block in parents:
+                start = next_free[parents[block]]
+                next_free[parents[block]] += sizes[block]
+            self._span[block] = range(start, start + sizes[block])
+            next_free[block] = start + 1
+
+    def _is_owned(self, value: Value) -> bool:
+        return not value.type.trivial and value not in self._guaranteed
+
+    def _define(self, value: Value, block: Block, alive: set[Value]) -> None:
+        self._require(value not in self._home, "a value is defined twice")
+        self._home[value] = block
+        if self._is_owned(value):
+            alive.add(value)
+
+    def _check(self, instruction: Instruction, block: Block, alive: set[Value]) -> None:
+        operands, results = instruction.operands, instruction.results
+        counted = False
+        for value in operands:
+            home = self._home.get(value)
+            if home is not block and not isinstance(value, Constant):
+                dominates = home is not None and self._span[block].start in self._span[home]
+                self._require(dominates, "a definition does not dominate its use", instruction)
+            counted = counted or not value.type.trivial
+        for values, types in zip(
+            (operands, results), required_types(self._module, self._function, instruction), strict=True
+        ):
+            if types is not None and [each.type.text for each in values] != [each.text for each in types]:
+                self._require(False, "a type does not match", instruction)
+        if counted:
+            self._use(instruction, alive)
+        if instruction.op.projects:
+            self._guaranteed.update(results)
+            lender = self._lender.get(operands[0], operands[0])
+            self._lender.update((result, lender) for result in results)
+        for result in results:
+            self._define(result, block, alive)
+
+    def _use(self, instruction: Instruction, alive: set[Value]) -> None:
+        uses = list(zip(instruction.operands, self._module.consumed(instruction), strict=True))
+        # Consumed first: a value that an instruction consumes cannot also be lent to it.
+        for value, consumed in uses:
+            if consumed and not value.type.trivial:
+                self._require(value not in self._guaranteed, "a guaranteed value is consumed", instruction)
+                self._require(value in alive, "a value is consumed twice", instruction)
+                alive.remove(value)
+        for value, consumed in uses:
+            lender = self._lender.get(value, value)
+            if not consumed and not value.type.trivial and self._is_owned(lender):
+                self._require(lender in alive, "a value is used after its lifetime", instruction)

@@ -1,0 +1,61 @@
+"""Reading and writing places. A write rebuilds the variable's value, from the inside out."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from fuzz.compiler.ir import ops
+from fuzz.compiler.ir.core import Value
+from fuzz.compiler.ir.types import Type, as_array, as_tuple
+from fuzz.compiler.lower.body import Body
+
+Accessor = int | Value  # an element's position, or an array's index
+
+
+class Place(NamedTuple):
+    variable: str
+    accessors: tuple[Accessor, ...]
+    type: Type
+
+
+def update(body: Body, place: Place, change: Callable[[Value], Value]) -> None:
+    """The parts round the place are moved, not copied, so that an array there can stay uniquely referenced."""
+    body.variables[place.variable] = _updated(body, body.variables[place.variable], place.accessors, place, change)
+
+
+def write(body: Body, place: Place, value: Value) -> None:
+    if place.accessors:
+        update(body, place, lambda _: value)
+    else:
+        body.variables[place.variable] = value  # it may have had no value yet
+
+
+def take(body: Body, place: Place) -> Value:
+    """Move the value out, for a callee to change. The caller writes one back."""
+    if not place.accessors:
+        return body.variables[place.variable]
+    taken: list[Value] = []
+
+    def leave_hole(value: Value) -> Value:
+        taken.append(value)
+        return body.emit(ops.UNDEFINED, [], value.type)
+
+    update(body, place, leave_hole)
+    return taken[0]
+
+
+def _updated(
+    body: Body, whole: Value, accessors: Sequence[Accessor], place: Place, change: Callable[[Value], Value]
+) -> Value:
+    if not accessors:
+        return change(whole)
+    accessor, *inner = accessors
+    if isinstance(accessor, Value):
+        element = body.emit(ops.ELEMENT, [whole, accessor], as_array(whole.type).element)
+        changed = _updated(body, element, inner, place, change)
+        return body.emit(ops.SET_ELEMENT, [whole, accessor, changed], whole.type)
+    types = list(as_tuple(whole.type).elements)
+    if not inner:
+        types[accessor] = place.type  # a stored function may have other conventions than the expression
+    elements = body.emit_many(ops.DESTRUCTURE, [whole], types)
+    elements[accessor] = _updated(body, elements[accessor], inner, place, change)
+    return body.emit(ops.TUPLE, elements, whole.type)

@@ -1,0 +1,1 @@
+"""Rewrites of a module, one to a file."""

@@ -1,0 +1,96 @@
+"""The compiler's stages, in order, and the configurations that pick among them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from fuzz.compiler.autodiff.differentiate import Differentiator
+from fuzz.compiler.autodiff.number_rules import NUMBER_RULES, NumberRules
+from fuzz.compiler.exports import add_exports
+from fuzz.compiler.ir.core import Module, Role
+from fuzz.compiler.ir.verifier import verify
+from fuzz.compiler.lower.module import lower_program
+from fuzz.compiler.passes.ownership import place_ownership
+from fuzz.compiler.passes.prune import prune
+from fuzz.compiler.passes.reabstract import reabstract
+from fuzz.compiler.passes.simplify import simplify
+from oracles.language.program import Program
+
+
+class Configuration(NamedTuple):
+    description: str
+    passes: tuple[str, ...] = ()  # the optional stages that it turns on
+    llvm_level: int = 0
+
+
+CONFIGURATIONS = {
+    "Onone": Configuration("no optimization; LLVM at O0"),
+    "O": Configuration("LLVM at O2", (), 2),
+}
+
+
+@dataclass(frozen=True)
+class Sabotage:
+    """A way to break the compiler: a rewrite of the IR after one stage, or other derivative rules."""
+
+    after: str = ""
+    rewrite: Callable[[Module], None] | None = None
+    rules: NumberRules = field(default_factory=dict)
+
+
+class Stage(NamedTuple):
+    name: str
+    run: Callable[[Module], bool | None]  # an optional stage says whether it changed anything
+    optional: bool = False
+
+
+class Compilation:
+    """One program on its way through the stages."""
+
+    def __init__(self, program: Program, configuration: str, sabotage: Sequence[Sabotage] = ()) -> None:
+        self.module = Module()
+        self.fired: list[str] = []
+        self._program = program
+        self._passes = CONFIGURATIONS[configuration].passes
+        self._sabotage = sabotage
+
+    def stages(self) -> list[Stage]:
+        stages = [
+            Stage("lower", self._lower),
+            Stage("differentiate", self._differentiate),
+            Stage("reabstract", reabstract),
+            Stage("prune", prune),
+            Stage("ownership", place_ownership),
+        ]
+        return [stage for stage in stages if not stage.optional or stage.name in self._passes]
+
+    def steps(self) -> Iterator[str]:
+        """Run the stages, giving the name of each once it is done."""
+        for stage in self.stages():
+            if stage.run(self.module):
+                self.fired.append(stage.name)
+            for each in self._sabotage:
+                if each.rewrite and each.after == stage.name:
+                    each.rewrite(self.module)
+            yield stage.name
+        # A release compiler has no verifier, so the running program must be what reveals a planted fault.
+        if not self._sabotage:
+            verify(self.module)
+
+    def finish(self) -> Module:
+        for _ in self.steps():
+            pass
+        return self.module
+
+    def _lower(self, module: Module) -> None:
+        module.functions = lower_program(self._program).functions
+        simplify(module)
+
+    def _differentiate(self, module: Module) -> None:
+        rules = NUMBER_RULES | {op: rule for each in self._sabotage for op, rule in each.rules.items()}
+        differentiator = Differentiator(module, rules)
+        entry = module.functions[self._program.entry]
+        vjp = differentiator.vjp(entry)
+        differentiator.finish()
+        add_exports(module, entry, vjp)
+        simplify(module, Role.PULLBACK)

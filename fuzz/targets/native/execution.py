@@ -1,0 +1,131 @@
+"""Running compiled programs in the runner, and reading back what happened."""
+
+import mmap
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from multiprocessing import Pipe
+from string import Template
+
+import numpy as np
+
+from fuzz.compiler.codegen import layout
+from fuzz.compiler.codegen.module import runtime_source
+from fuzz.targets.native import protocol
+from fuzz.targets.native.protocol import Died, Done, ExitCode, Job, Phase
+from oracles.observation import EVENT, BlockState, Category, Ending, EventKind, Observation, Trace
+
+# LLVM's memory grows with each module, and a new child costs about as much as one program.
+JOBS_PER_CHILD = 200
+_MAGIC = 0x6A5D17B3
+_RUNTIME_CONSTANTS = {
+    **{kind.name: int(kind) for kind in EventKind},
+    **{category.name: category << 16 for category in Category},
+    **{f"{state.name}_STATE": state << 8 for state in BlockState},
+    **{code.name: int(code) for code in ExitCode},
+    **{
+        f"CODE_{name}": ord(getattr(layout, name))
+        for name in ("DOUBLE", "FLOAT", "ARRAY", "TRACKED_DOUBLE", "TRACKED_FLOAT", "PAYLOAD_LAYOUT")
+    },
+    "MAGIC": _MAGIC,
+    "LIVE_STATUS": _MAGIC << 32,
+    "GUARD": 0x5AFE5AFE5AFE5AFE,
+    # As numbers these are huge, and as pointers invalid. Neither is the count of an immortal object.
+    "FRESH_POISON": 0x7B,
+    "FREED_POISON": 0x7D,
+    "MEMORY_LIMIT": 4 << 30,  # a loop of a million trips needs under 1 GiB for two pullbacks
+    "QUARANTINE_LIMIT": 64 << 20,  # an everyday run frees a hundredth of this
+}
+
+
+class Executor:
+    """It starts the runner at once, which then gets ready while the caller compiles its first program."""
+
+    def __init__(self) -> None:
+        self._connection, far_end = Pipe()
+        with far_end, tempfile.TemporaryFile() as file:
+            file.truncate(protocol.MAPPING_BYTES)
+            self._mapping = mmap.mmap(file.fileno(), protocol.MAPPING_BYTES)
+            descriptors = far_end.fileno(), file.fileno()
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "fuzz.targets.native.runner", *map(str, descriptors)],
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                pass_fds=descriptors,
+                process_group=0,
+            )
+        self._connection.send(Template(runtime_source()).substitute(_RUNTIME_CONSTANTS))
+        self._jobs_served = 0
+        self._busy = False
+
+    def run(self, job: Job, sites: Sequence[str], fresh: bool) -> Observation | None:
+        """None if something else killed the runner, which is then of no more use."""
+        if self._jobs_served >= (1 if fresh else JOBS_PER_CHILD):
+            self._exchange(None)
+        reply = self._exchange(job)
+        if isinstance(reply, Done):
+            if reply.llvm_error:
+                return _compiler_failure(Ending.COMPILER_CRASHED, reply.llvm_error)
+            return Observation(Ending.FINISHED, list(self._outputs()), self._trace(sites))
+        if reply is None or reply.phase is Phase.IDLE or reply.exit_code in (-signal.SIGKILL, -signal.SIGTERM):
+            return None
+        timed_out = reply.exit_code in (-signal.SIGPROF, ExitCode.OUT_OF_MEMORY)
+        cause = _describe(reply.exit_code)
+        if reply.phase is Phase.COMPILING:
+            ending = Ending.COMPILER_TIMED_OUT if timed_out else Ending.COMPILER_CRASHED
+            return _compiler_failure(ending, f"LLVM: {cause}")
+        ending = Ending.TIMED_OUT if timed_out else Ending.CRASHED
+        return Observation(ending, list(self._outputs()), self._trace(sites), cause)
+
+    def _exchange(self, job: Job | None) -> Done | Died | None:
+        self._busy = True
+        try:
+            self._connection.send(job)
+            reply: Done | Died = self._connection.recv()
+        except (EOFError, ConnectionError):
+            return None
+        self._busy = False
+        self._jobs_served = self._jobs_served + 1 if isinstance(reply, Done) else 0
+        return reply
+
+    def _outputs(self) -> Iterator[list[float]]:
+        (count,) = np.frombuffer(self._mapping, np.int64, 1, protocol.OUTPUTS_OFFSET).tolist()
+        numbers = np.frombuffer(self._mapping, np.float64, count, protocol.OUTPUTS_OFFSET + 8).tolist()
+        start = 0
+        while start < count:
+            end = start + 1 + int(numbers[start])
+            yield numbers[start + 1 : end]
+            start = end
+
+    def _trace(self, sites: Sequence[str]) -> Trace:
+        count, overflowed = np.frombuffer(self._mapping, np.int64, 2, protocol.TRACE_OFFSET).tolist()
+        start = protocol.TRACE_OFFSET + protocol.TRACE_HEADER
+        events = np.frombuffer(self._mapping[start : start + count * EVENT.itemsize], EVENT)
+        return Trace(events, bool(overflowed), sites)
+
+    def close(self) -> None:
+        if self._busy:
+            with suppress(ProcessLookupError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+        self._connection.close()
+        self._process.wait()
+        self._mapping.close()
+
+
+def _compiler_failure(ending: Ending, message: str) -> Observation:
+    return Observation(ending, message=message, signature=message.partition("\n")[0])
+
+
+def _describe(exit_code: int) -> str:
+    if exit_code == ExitCode.STOPPED:
+        return "the runtime stopped the program at a misuse of memory"
+    if exit_code == ExitCode.OUT_OF_MEMORY:
+        return "it went past the limit on memory"
+    if exit_code == -signal.SIGPROF:
+        return "it went past the limit on CPU time"
+    return f"signal {signal.Signals(-exit_code).name}" if exit_code < 0 else f"exit status {exit_code}"

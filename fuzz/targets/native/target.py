@@ -1,0 +1,101 @@
+"""The `native` target: the built-in compiler, then LLVM."""
+
+import traceback
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import ClassVar, overload
+
+from fuzz.compiler.codegen.module import Compiled, write_module
+from fuzz.compiler.codegen.writer import Site
+from fuzz.compiler.errors import DiagnosticError, UnsupportedError
+from fuzz.compiler.faults import FAULTS
+from fuzz.compiler.pipeline import CONFIGURATIONS, Compilation, Sabotage
+from fuzz.targets.base import Target, TargetOptions
+from fuzz.targets.native.execution import Executor
+from fuzz.targets.native.protocol import Job
+from oracles.language.case import Case, Point
+from oracles.language.features import FEATURES
+from oracles.observation import Ending, MemoryModel, Observation
+
+
+class NativeTarget(Target):
+    family = "native"
+    configurations: ClassVar = {name: each.description for name, each in CONFIGURATIONS.items()}
+    usual_configurations = ("Onone", "O")
+
+    features = frozenset(FEATURES)
+    # The dearest operation is a call through a function value: its pullback, that pullback's loop context and last
+    # entry, and three thunks round it.
+    memory_model = MemoryModel(
+        logs_refcounts=True, knows_closures=True, objects_per_pullback=8, objects_per_operation=6
+    )
+
+    def __init__(self, configuration: str, options: TargetOptions, sabotage: Sequence[Sabotage] = ()) -> None:
+        """`sabotage` breaks the compiler in ways of the caller's own, besides the faults in the options."""
+        super().__init__(configuration, options)
+        self.sabotage = [*sabotage, *(FAULTS[name].sabotage for name in options.faults)]
+        self._executor: Executor | None = None
+
+    @cached_property
+    def version(self) -> str:
+        return f"gradsmith {version('gradsmith')}, llvmlite {version('llvmlite')}"
+
+    def observe(self, cases: Sequence[Case]) -> list[Observation]:
+        # Code that is broken on purpose may damage the process in ways that only the next program would notice.
+        return [self._observe(case, fresh=bool(self.sabotage)) for case in cases]
+
+    def observe_alone(self, case: Case) -> Observation:
+        return self._observe(case, fresh=True)
+
+    def _observe(self, case: Case, fresh: bool) -> Observation:
+        self._executor = self._executor or Executor()
+        compilation = Compilation(case.program, self.configuration, self.sabotage)
+        try:
+            compiled = write_module(compilation.finish())
+        except DiagnosticError as error:
+            return Observation(Ending.REJECTED, message=str(error), signature=error.reason)
+        except UnsupportedError as error:
+            return Observation(Ending.UNSUPPORTED, message=str(error))
+        except Exception as error:  # whatever goes wrong in the compiler under test is a verdict
+            return _crash(error)
+        return replace(self.execute(compiled, case.points, fresh), fired=compilation.fired)
+
+    def execute(self, compiled: Compiled, points: tuple[Point, ...], fresh: bool) -> Observation:
+        job = Job(compiled.llvm, CONFIGURATIONS[self.configuration].llvm_level, compiled.exports, points)
+        for _ in range(2):
+            self._executor = self._executor or Executor()
+            if observation := self._executor.run(job, _SiteNames(compiled.sites), fresh):
+                return observation
+            self.close()
+        raise RuntimeError("the process that runs native code was killed twice in a row")
+
+    def close(self) -> None:
+        executor, self._executor = self._executor, None
+        if executor:
+            executor.close()
+
+
+def _crash(error: Exception) -> Observation:
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    signature = f"{type(error).__name__} in {Path(frame.filename).name}, {frame.name}"
+    return Observation(Ending.COMPILER_CRASHED, message=f"{signature}: {error}", signature=signature)
+
+
+class _SiteNames(Sequence[str]):
+    """Spelled only when asked for, which on a clean run is never."""
+
+    def __init__(self, sites: Sequence[Site]) -> None:
+        self._sites = sites
+
+    def __len__(self) -> int:
+        return len(self._sites)
+
+    @overload
+    def __getitem__(self, index: int) -> str: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[str]: ...
+    def __getitem__(self, index: int | slice) -> str | Sequence[str]:
+        return _SiteNames(self._sites[index]) if isinstance(index, slice) else str(self._sites[index])
