@@ -3,10 +3,50 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from os import PathLike
+from pathlib import Path
 
-from oracles.language.case import Case, Header, Point
+from oracles.language.case import Case, ForeignCase, Header, Point
+from oracles.language.errors import InputError
+from oracles.language.limits import MAX_FILE_CHARACTERS
 from oracles.language.printer import can_be_marked_differentiable, print_program, print_value
 from oracles.language.program import Program
+from oracles.language.spelling import HEADER_LINE
+
+
+def read_any_case(path: str | PathLike[str]) -> Case | ForeignCase:
+    """A ForeignCase if the code is outside our language."""
+    try:
+        with Path(path).open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_FILE_CHARACTERS + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot read it: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: it is not UTF-8 text; save it as that") from None
+    return _parse_any_case(text, str(path))
+
+
+def read_case(path: str | PathLike[str]) -> Case:
+    return _within_language(read_any_case(path))
+
+
+def parse_case(text: str, path: str = "<text>") -> Case:
+    return _within_language(_parse_any_case(text, path))
+
+
+def _parse_any_case(text: str, path: str) -> Case | ForeignCase:
+    # A campaign only prints, so it need not pay for importing the parser.
+    from oracles.language.reading.cases import parse_any_case
+
+    if len(text) > MAX_FILE_CHARACTERS:
+        raise InputError(f"{path}: a case may have {MAX_FILE_CHARACTERS:,} characters; split or shorten it")
+    return parse_any_case(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), path)
+
+
+def _within_language(case: Case | ForeignCase) -> Case:
+    if isinstance(case, ForeignCase):
+        raise case.reason
+    return case
 
 
 def format_case(case: Case) -> str:
@@ -23,7 +63,8 @@ def format_point(point: Point, program: Program) -> str:
 
 def _header_lines(case: Case, header: Header) -> Iterator[str]:
     program = case.program
-    yield from (line for text in header.description for line in text.splitlines() or [""])
+    for line in (line for text in header.description for line in text.splitlines() or [""]):
+        yield f"({line})" if HEADER_LINE.fullmatch(line) and line[0].islower() else line
     if header.entry or not _is_default_entry(program):
         yield f"entry: {program.entry_function.name}"
     yield from (f"at: {format_point(point, program)}" for point in case.points)

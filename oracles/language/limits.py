@@ -2,7 +2,7 @@
 
 import sys
 
-MAX_FILE_BYTES = 2_000_000  # some 50,000 statements
+MAX_FILE_CHARACTERS = 2_000_000  # some 50,000 statements
 MAX_BRACKETS = 256  # brackets and braces inside one another; swiftc has the same limit
 MAX_DEPTH = 2_000  # levels of the typed tree; each operator of a chain, and each `else if`, is one
 _FRAMES_PER_LEVEL = 20  # ample for any of our recursive walkers

@@ -1,5 +1,6 @@
 """How Swift spells names, operators and types. The printer and the parser share it."""
 
+import re
 from enum import IntEnum
 
 from oracles.language.types import (
@@ -52,6 +53,9 @@ KEYWORDS = frozenset(
 )
 
 DIFFERENTIABLE = "@differentiable(reverse)"
+
+# What follows the `//` of a comment in which a case describes itself.
+HEADER_LINE = re.compile(r"\s*(entry|at|gradient|expect|fault|issue|accepted)\s*:\s*(.*)", re.IGNORECASE)
 
 
 def is_operator(name: str) -> bool:

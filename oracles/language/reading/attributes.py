@@ -1,0 +1,52 @@
+"""The attributes and modifiers ahead of a declaration."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+
+from lark import Token
+
+from oracles.language.reading.refusal import Node, RefusalError, unsupported
+
+# They change nothing that a program computes.
+HARMLESS = frozenset(
+    """public private fileprivate internal package nonisolated nonmutating final prefix infix @inline @inlinable
+    @usableFromInline @discardableResult @frozen @_optimize @_transparent @escaping @Sendable""".split()  # noqa: SIM905
+)
+
+
+class Prefixes:
+    def __init__(self, prefixes: Node, allowed: Collection[str] = ()) -> None:
+        self.all: list[Node] = prefixes.children
+        self.names = {prefix.children[0].value for prefix in self.all}
+        for prefix in self.all:
+            if (word := prefix.children[0]).value not in HARMLESS and word.value not in allowed:
+                raise RefusalError(word, f"'{word}' is not supported here")
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.names
+
+    def _differentiable(self) -> list[Node]:
+        return [prefix for prefix in self.all if prefix.children[0] == "@differentiable"]
+
+    def constraints(self) -> list[Node]:
+        """The `where` clauses inside @differentiable."""
+        return [each for prefix in self._differentiable() for each in prefix.children[1].children[-1:]]
+
+    def require_all_differentiated(self, parameters: Sequence[tuple[str, bool]]) -> None:
+        """Refuse a `wrt:` that leaves out a differentiable parameter. Each is a name, and whether it is one."""
+        needed = {name for name, is_differentiable in parameters if is_differentiable}
+        by_position = {str(position): name for position, (name, _) in enumerate(parameters)}
+        subsets = [detail_words(prefix.children[1]) for prefix in self._differentiable()]
+        if subsets and not any(
+            not words or needed <= {by_position.get(word, word) for word in words[1:]} for words in subsets
+        ):
+            raise unsupported(self._differentiable()[0], "`wrt:` clauses that leave out a differentiable parameter")
+
+
+def detail_words(details: Node) -> list[str]:
+    """What follows `reverse` in the details of @differentiable."""
+    tokens = [token for token in details.children if isinstance(token, Token) and token.type != "LPAR"]
+    if tokens and tokens[0].value not in ("reverse", "wrt"):
+        raise RefusalError(tokens[0], f"@differentiable({tokens[0]}) is not supported; write `reverse`")
+    return [token.value for token in tokens if token.value != "reverse"]

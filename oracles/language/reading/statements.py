@@ -1,0 +1,272 @@
+"""Type-checks statements and closures, and lowers those that the tree has no node for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from lark import Token
+
+from oracles.language import syntax as s
+from oracles.language.program import Function
+from oracles.language.reading.attributes import Prefixes
+from oracles.language.reading.declarations import Declarations, typed_bindings
+from oracles.language.reading.expressions import ExpressionChecker
+from oracles.language.reading.library import operator_primitive
+from oracles.language.reading.operands import UNKNOWN, Loose, Operand, mismatch, settle
+from oracles.language.reading.refusal import Node, RefusalError, Where, first_token, unsupported
+from oracles.language.reading.sequences import SequenceChecker
+from oracles.language.reading.typenames import Place
+from oracles.language.spelling import INFIX_PRECEDENCE, Precedence, print_type
+from oracles.language.types import BOOL, INT, VOID, ArrayType, FunctionType, TupleType, Type, component_types
+from oracles.language.walk import descendants
+
+Statements = Iterator[s.Statement]
+
+
+class BodyChecker(ExpressionChecker):
+    def __init__(self, declarations: Declarations, place: Place) -> None:
+        super().__init__(declarations, place)
+        self.result: Type | None = VOID  # None in a closure whose first `return` will tell
+
+    def function(self, function: Function, name: Token, body: Node) -> Function:
+        parameters = tuple(
+            replace(each, name=self.scope.declare(name.update(value=each.name), each.type).name)
+            for each in function.parameters
+        )
+        self.result = function.result
+        return replace(function, parameters=parameters, body=self._block(body.children[1:], gives_result=True))
+
+    def closure(self, node: Node) -> Operand:
+        brace, *items = node.children
+        names: list[Token] | None = None
+        types: list[Type | None] = []
+        result = None
+        if brace.type == "SIGNED_CLOSURE":
+            signature, _, *items = items
+            names, types, result = self._signature(signature)
+
+        def build(expected: Type) -> s.Expression:
+            if not isinstance(expected, FunctionType) or (
+                names is not None and len(names) != len(expected.parameters)
+            ):
+                raise mismatch(brace, expected, "a closure of another shape")
+            stated = zip((result, *types), (expected.result, *expected.parameters), strict=False)
+            if any(own not in (None, wanted) and wanted != UNKNOWN for own, wanted in stated):
+                raise mismatch(brace, expected, "a closure of another type")
+            if any(UNKNOWN in component_types(each) for each in expected.parameters):
+                raise RefusalError(brace, "cannot infer the types of this closure's parameters; state them")
+            return self._closure(names or [], expected, items, brace, result)
+
+        stated_types = tuple(type_ for type_ in types if type_ is not None)
+        if names is None or len(stated_types) < len(names):
+            return Loose(None, build)
+        own = FunctionType(stated_types, result or UNKNOWN)
+        return build(own) if result else Loose(own, build)
+
+    def _signature(self, signature: Node) -> tuple[list[Token], list[Type | None], Type | None]:
+        def stated(holder: Node) -> Type | None:
+            return self.declarations.types.resolve(holder.children[0], self.place) if holder.children else None
+
+        if isinstance(signature.children[0], Token):
+            return signature.children, [], None
+        parameters = [each.children for each in signature.children[0].children[1:]]
+        names = [name or label for label, name, _, _ in parameters]
+        return names, [stated(each[2]) for each in parameters], stated(signature.children[1])
+
+    def _closure(
+        self, names: list[Token], type_: FunctionType, items: Sequence[Node], brace: Token, result: Type | None
+    ) -> s.Closure:
+        names = names or [brace.update("NAME", f"${position}") for position in range(len(type_.parameters))]
+        outer = self.result
+        self.result = result or (None if UNKNOWN in component_types(type_.result) else type_.result)
+        try:
+            with self.scope.nested():
+                parameters = tuple(variable.name for variable in map(self.scope.declare, names, type_.parameters))
+                body = self._block(items, gives_result=True)
+            return s.Closure(parameters, body, FunctionType(type_.parameters, self.result or VOID))
+        finally:
+            self.result = outer
+
+    def _block(self, items: Sequence[Node], gives_result: bool = False) -> s.Block:
+        """With `gives_result`, a block of one expression returns it."""
+        if gives_result and self.result != VOID and len(items) == 1:
+            match items[0].data, items[0].children:
+                case "evaluate", [value]:
+                    return (self._placed(self._return(value), value),)
+                case "if", [_, _, _, _, Node()]:
+                    return (self._placed(self._if(items[0], gives_result=True), items[0]),)
+        with self.scope.nested():
+            return tuple([self._placed(each, item) for item in items for each in list(self._statement(item))])
+
+    def _placed(self, statement: s.Statement, node: Node) -> s.Statement:
+        """Give a statement its line, and note where it starts, for the validator's errors."""
+        start = _leftmost(node)
+        placed = replace(statement, line=start.line or 0)
+        self.declarations.statement_places[id(placed)] = placed, start
+        return placed
+
+    def _statement(self, node: Node, label: str | None = None) -> Statements:
+        match node.data, node.children:
+            case "variables", [prefixes, keyword, *bindings]:
+                Prefixes(prefixes)
+                for pattern, annotation, initializer in typed_bindings(bindings):
+                    type_ = self.declarations.types.resolve(annotation, self.place) if annotation else None
+                    value = self.check(initializer, type_) if initializer else None
+                    yield from self._bind(pattern, type_, value, keyword == "var")
+            case "evaluate", [value]:
+                yield self._effect(value)
+            case "evaluate", [target, _, value]:
+                yield from self._assign(target, value)
+            case "if", _:
+                yield self._if(node)
+            case "guard", [_, conditions, _, otherwise]:
+                yield s.Guard(self.condition(conditions), self._block(otherwise.children[1:]))
+            case "labelled", [name, loop]:
+                yield from self._statement(loop, name.value)
+            case "for", _:
+                yield from self._for(node, label)
+            case "while", [_, conditions, body]:
+                yield s.While(self.condition(conditions), self._block(body.children[1:]), label)
+            case "repeat", [_, body, _, condition]:
+                yield s.Repeat(self._block(body.children[1:]), self.check(condition, BOOL), label)
+            case "jump", [keyword, target]:
+                yield (s.Break if keyword == "break" else s.Continue)(target.value if target else None)
+            case "return", [_, value]:
+                yield self._return(value)
+            case "return", _:
+                yield s.Return()
+            case _:
+                raise unsupported(node, "nested functions" if node.data == "function" else "local types")
+
+    def _return(self, node: Node) -> s.Return:
+        value = self.check(node, self.result)
+        self.result = self.result or value.type
+        return s.Return(None if value == s.MakeTuple((), VOID) else value)
+
+    def _if(self, node: Node, gives_result: bool = False) -> s.If:
+        _, conditions, then, _, otherwise = node.children
+        rest = [] if otherwise is None else [otherwise] if otherwise.data == "if" else otherwise.children[1:]
+        return s.If(
+            self.condition(conditions),
+            self._block(then.children[1:], gives_result),
+            self._block(rest, gives_result),
+        )
+
+    def _bind(self, pattern: Where, type_: Type | None, value: s.Expression | None, mutable: bool) -> Statements:
+        type_ = type_ or (value.type if value else None)
+        if type_ is None or (value is None and isinstance(pattern, Node)):
+            raise RefusalError(pattern, "this declaration needs a value")
+        if isinstance(pattern, Token):
+            if pattern == "_" and value is not None:
+                yield s.Evaluate(value)
+            else:
+                yield s.Declare(self.scope.declare(pattern, type_).name, type_, mutable, value)
+        elif len(pattern.children) == 2:
+            yield from self._bind(pattern.children[1], type_, value, mutable)
+        elif value is not None:
+            parts = pattern.children[1:]
+            variables = list(map(self._part, parts, _elements(type_, len(parts), pattern)))
+            yield s.Destructure(tuple(each.name if each else None for each in variables), mutable, value)
+            for part, variable in zip(parts, variables, strict=True):
+                if isinstance(part, Node):
+                    yield from self._bind(part, None, variable, mutable)
+
+    def _part(self, pattern: Where, type_: Type) -> s.Variable | None:
+        if isinstance(pattern, Node):
+            return self.scope.temporary("part", type_)
+        return None if pattern == "_" else self.scope.declare(pattern, type_)
+
+    def _assign(self, target: Node, source: Node) -> Statements:
+        if _is_wildcard(target):
+            yield s.Evaluate(self.check(source, None))
+        elif target.data == "tuple" and len(target.children) > 2:
+            yield from self._assign_parts(target, source)
+        else:
+            place = self.check(target, None)
+            yield s.Assign(place, self.check(source, place.type))
+
+    def _assign_parts(self, target: Node, source: Node) -> Statements:
+        """`(a, b) = (b, a + b)`."""
+        parts = [each.children for each in target.children[1:]]
+        places = [None if _is_wildcard(part) else self.check(part, None) for _, part in parts]
+        if any(label for label, _ in parts) or any(
+            isinstance(node, s.Subscript) for place in places if place for node in descendants(place)
+        ):
+            raise unsupported(target, "labels and subscripts on the left of a tuple assignment")
+        types = tuple(place.type for place in places if place)
+        value = self.check(source, TupleType(types) if len(types) == len(places) else None)
+        news = [self.scope.temporary("new", element) for element in _elements(value.type, len(places), target)]
+        names = tuple(new.name if place else None for place, new in zip(places, news, strict=True))
+        yield s.Destructure(names, False, value)
+        yield from (s.Assign(place, new) for place, new in zip(places, news, strict=True) if place)
+
+    def _effect(self, node: Node) -> s.Statement:
+        match node.data, node.children:
+            case "binary", [sign, target, source] if INFIX_PRECEDENCE[sign.value] is Precedence.ASSIGNMENT:
+                return self._compound(sign, self.check(target, None), self.infer(source), source)
+            case "call", [Node(data="member", children=[base, "append" | "toggle" as name]), listed]:
+                if not self.type_named(base) and (change := self._mutation(self.check(base, None), name, listed)):
+                    return change
+        return s.Evaluate(self.check(node, None))
+
+    def _mutation(self, place: s.Expression, method: Token, listed: Node) -> s.Statement | None:
+        """A call of one of the library's mutating methods."""
+        match place.type, method, [each.children for each in listed.children[1:]]:
+            case ArrayType(element), "append", [[None, value]]:
+                return s.Append(place, self.check(value, element))
+            case ArrayType(), "append", [["contentsOf", value]]:
+                return s.Assign(place, self.check(value, place.type), "concatenate")
+            case _, "toggle", [] if place.type == BOOL and isinstance(place, s.Variable):
+                return s.Assign(place, s.Operation("not", (place,), BOOL))
+        return None
+
+    def _compound(self, sign: Token, place: s.Expression, operand: Operand, where: Where) -> s.Statement:
+        primitive = operator_primitive(sign[:-1], 2, place.type)
+
+        def built_in() -> s.Expression:
+            if primitive is None or self.rules.result_of(primitive, place.type) is None:
+                raise RefusalError(sign, f"'{sign}' on {print_type(place.type)} is not supported")
+            return s.Operation(primitive, (place, settle(operand, place.type, where)), place.type)
+
+        meaning = settle(self.operator(sign, (place, operand), built_in), None, sign)
+        if isinstance(meaning, s.Operation):
+            return s.Assign(place, meaning.arguments[1], meaning.primitive)
+        return s.Evaluate(meaning)
+
+    def _for(self, node: Node, label: str | None) -> Statements:
+        _, pattern, annotation, _, sequence, _, condition, body = node.children
+        if annotation.children:
+            raise unsupported(annotation, "type annotations on the variable of a for loop")
+        sequences = SequenceChecker(self)
+        walk = sequences.walk(sequence)
+        yield from sequences.setup
+        with self.scope.nested():
+            opening: list[s.Statement] = []
+            if pattern == "_":
+                index = None
+            elif walk.element is None and isinstance(pattern, Token):
+                index = self.scope.declare(pattern, INT)
+            else:
+                index = self.scope.temporary("index", INT)
+                opening += self._bind(pattern, None, walk.at(index), mutable=False)
+            if condition:
+                opening.append(s.Guard(self.check(condition, BOOL), (self._placed(s.Continue(), node),)))
+            block = (*(self._placed(each, node) for each in opening), *self._block(body.children[1:]))
+        yield s.For(index.name if index else None, walk.start, walk.stop, block, walk.closed, walk.step, label)
+
+
+def _leftmost(node: Node) -> Token:
+    while node.data in ("evaluate", "binary", "ternary", "cast"):
+        node = node.children[0 if node.data == "evaluate" else 1]
+    return first_token(node)
+
+
+def _is_wildcard(node: Node) -> bool:
+    return node.data == "name" and node.children[0] == "_"
+
+
+def _elements(type_: Type, length: int, where: Where) -> tuple[Type, ...]:
+    if not isinstance(type_, TupleType) or len(type_.elements) != length:
+        raise RefusalError(where, f"{print_type(type_)} is not a tuple of {length}")
+    return type_.elements
