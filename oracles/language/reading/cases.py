@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from oracles.language.case import Case, ForeignCase
 from oracles.language.errors import OutsideSubsetError, SourceError
 from oracles.language.limits import allow_deep_trees
+from oracles.language.prelude import TRACKED_DEFINITIONS
 from oracles.language.program import Function, Program
 from oracles.language.reading.checker import FileChecker
 from oracles.language.reading.header import Comments, read_comments
@@ -33,6 +34,9 @@ def parse_any_case(text: str, path: str) -> Case | ForeignCase:
     with _reported_as(SourceError, path):
         _require_derivative(program, checker)
         points = tuple(read_point(line, checker.top_level, program) for line in comments.tokens["at"])
+    names = {token.value for token in tokens}
+    if "Tracked" in names and "TrackedBox" not in names:
+        text += "\n" + TRACKED_DEFINITIONS  # for swiftc; at the end, so that line numbers hold
     return Case(program, points or default_points(program), comments.header, text, path)
 
 

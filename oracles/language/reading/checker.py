@@ -27,7 +27,9 @@ class FileChecker:
     def __init__(self, file: Node) -> None:
         self.declarations = declarations = Declarations(file)
         self.top_level = BodyChecker(declarations, Place())
-        self._names = {each.function.key: each.node.children[2] for each in declarations.functions}
+        self._names: dict[str, Where] = {
+            each.function.key: each.node.children[2] for each in declarations.functions
+        }
         for constants in list(declarations.constants.values()):
             for constant in constants:
                 self.top_level.value_of(constant)

@@ -131,7 +131,7 @@ class Declarations:
         return Protocol(name.value, tuple(requirements), self.types.bounds(bounds.children))
 
     def _holders(self, structs: list[Node], extensions: list[Node]) -> list[_Holder]:
-        owners = [(self._own_type(node.children[2].value), node) for node in structs]
+        owners: list[tuple[Type, Node]] = [(self._own_type(node.children[2].value), node) for node in structs]
         owners += [(owner, node) for node in extensions for owner in self._extended(node)]
         holders = [_Holder(owner, self.types.bounds(node.children[-3].children), node) for owner, node in owners]
         for holder in holders:

@@ -194,5 +194,5 @@ class Layout:
         for index in range(brace + 1, len(self.tokens)):
             token = self.tokens[index]
             if (token in KEYWORDS and token != "inout") or not _SIGNATURE_PART.fullmatch(token):
-                return token == "in"
+                return bool(token == "in")
         return False

@@ -69,7 +69,7 @@ def common_type(operands: Sequence[Operand]) -> Type | None:
 
 def join(defaults: Iterable[Type | None]) -> Type | None:
     """An integer literal gives way to a floating-point one, and either to any other type."""
-    joined = None
+    joined: Type | None = None
     for type_ in defaults:
         match joined, type_:
             case ArrayType(one), ArrayType(other):

@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from lark import Lark, Token, Transformer, UnexpectedToken
+from lark import Lark, Token, UnexpectedToken
 from lark.lexer import Lexer
 
 from oracles.language.limits import MAX_DEPTH
@@ -42,7 +42,7 @@ def parse(text: str, tokens: Sequence[Token], start: str) -> Node:
     try:
         for token in Layout(text, list(without_preamble(tokens))):
             parser.feed_token(token)
-        tree: Node = parser.feed_token(token.update("$END", ""))  # type: ignore[no-untyped-call]
+        tree: Node = parser.feed_token(token.update("$END", ""))
     except UnexpectedToken as error:
         raise _syntax_error(error.token, parser.accepts()) from None  # type: ignore[no-untyped-call]
     _check_depth(tree)
@@ -69,14 +69,10 @@ def _check_depth(tree: Node) -> None:
         level = [child for node in level for child in node.children if isinstance(child, Node) and child.children]
         if not level:
             return
-    raise too_deep(next(leaf for node in level for leaf in _tokens_of(node)))
+    raise too_deep(level[0])
 
 
-def _tokens_of(tree: Node) -> Iterator[Token]:
-    return (child for node in tree.iter_subtrees_topdown() for child in node.children if isinstance(child, Token))
-
-
-class _Folder(Transformer[Token, Node]):
+class _Folder:
     """Groups a flat sequence of operators by precedence, into `binary`, `ternary` and `cast` nodes."""
 
     def expression(self, items: list[Any]) -> Node:
