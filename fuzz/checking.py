@@ -113,12 +113,26 @@ def check_batch(
     for position, subject in enumerate(subjects):
         results = []
         for target, first in zip(targets, firsts, strict=True):
-            if position not in first:
-                results.append(_unsupported(subject, target))
+            if refusal := _refusal(subject, target):
+                results.append(_judge(refusal, subject, target))
                 continue
             result, batch = first[position]
             results.append(batch.confirm(position, result) if confirm and result.is_finding else result)
         yield results
+
+
+def observe(subject: Subject, target: Target) -> Observation:
+    """For a caller that must see how a run ends before it can afford the oracle. `check_observed` does the rest."""
+    return _refusal(subject, target) or target.observe([subject.case])[0]
+
+
+def check_observed(observation: Observation, subject: Subject, target: Target, *, confirm: bool) -> Result:
+    result = _judge(observation, subject, target)
+    if not (confirm and result.is_finding):
+        return result
+    return _Batch({0: subject}, target).confirm(
+        0, result.with_reproducer(subject.case, subject.expectation, target)
+    )
 
 
 def judge_observation(
@@ -154,10 +168,10 @@ def _judge(observation: Observation, subject: Subject, target: Target) -> Result
     return judge_observation(observation, subject.expectation, len(subject.case.points), target)
 
 
-def _unsupported(subject: Subject, target: Target) -> Result:
-    lacking = ", ".join(sorted(subject.features - target.features))
-    observation = Observation(Ending.UNSUPPORTED, message=f"{target.name} lacks these features: {lacking}")
-    return _judge(observation, replace(subject, expectation=None), target)
+def _refusal(subject: Subject, target: Target) -> Observation | None:
+    if lacking := ", ".join(sorted(subject.features - target.features)):
+        return Observation(Ending.UNSUPPORTED, message=f"{target.name} lacks these features: {lacking}")
+    return None
 
 
 @dataclass(frozen=True)
@@ -194,7 +208,7 @@ class _Batch:
 
 def _batches(subjects: Sequence[Subject], target: Target) -> Iterator[_Batch]:
     """The size is asked for anew each time, since a target may adapt it to how the last batch went."""
-    waiting = [position for position, subject in enumerate(subjects) if subject.features <= target.features]
+    waiting = [position for position, subject in enumerate(subjects) if not _refusal(subject, target)]
     start = 0
     while start < len(waiting):
         end = start + max(1, target.batch_size)

@@ -2,21 +2,41 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fuzz.checking import Confirmation, Result, Subject, check_batch, confirm_alone, judge_observation, not_run
+from fuzz.checking import (
+    Confirmation,
+    Result,
+    Subject,
+    check_batch,
+    check_observed,
+    confirm_alone,
+    judge_observation,
+    not_run,
+    observe,
+)
 from fuzz.targets.base import Target
 from oracles.comparison import expected_gradient
 from oracles.expectation import Expectation, PointExpectation, Reals
 from oracles.language.case import Case, ForeignCase
 from oracles.language.errors import SourceError
 from oracles.numeric import DEFAULT_BUDGET, LARGE_BUDGET, Defect, Evaluation, evaluate
-from oracles.verdicts import Verdict
+from oracles.observation import Ending, Observation
 
 # A `// gradient:` line is good to about 1e-9; this leaves room for its last digit to be rounded.
 STATED_GRADIENT_TOLERANCE = 1e-8
+
+_RAN = (Ending.FINISHED, Ending.CRASHED, Ending.TIMED_OUT)
+
+
+@dataclass(frozen=True, slots=True)
+class _Trial:
+    """Runs made before the oracle had its numbers, by target. They are kept because they are long."""
+
+    subject: Subject
+    observations: list[Observation]
 
 
 def check_case(case: Case | ForeignCase, targets: Sequence[Target], *, confirm: bool = True) -> list[Result]:
@@ -25,24 +45,49 @@ def check_case(case: Case | ForeignCase, targets: Sequence[Target], *, confirm: 
         return [_check_foreign(case, target, confirm) for target in targets]
 
     evaluations = [_evaluate_point(case, point, DEFAULT_BUDGET) for point in range(len(case.points))]
-    if long_points := _long_points(evaluations):
-        unjudged = Subject(_at(case, long_points), None)
-        [trials] = check_batch([unjudged], targets, confirm=False)
-        if not any(map(_original_ended, trials)):
-            return [
-                _settle(trial, unjudged, target, confirm) for trial, target in zip(trials, targets, strict=True)
-            ]
-        for point in long_points:
-            evaluations[point] = _evaluate_point(case, point, LARGE_BUDGET)
+    if _long_points(evaluations):
+        return _check_long(case, evaluations, targets, confirm)
+    return _check_evaluated(case, evaluations, targets, confirm)
 
+
+def _check_evaluated(
+    case: Case,
+    evaluations: Sequence[Evaluation],
+    targets: Sequence[Target],
+    confirm: bool,
+    earlier: _Trial | None = None,
+) -> list[Result]:
     subject = _usable_part(case, evaluations)
-    notes = [_why_unjudged(point, each) for point, each in enumerate(evaluations) if each.expectation is None]
+    notes = [
+        f"the oracle gives up at point {point + 1} ({each.defect}): {each.defect_detail}"
+        for point, each in enumerate(evaluations)
+        if each.defect
+    ]
     if subject is None:
         return [not_run(target, *notes, "no point is left to check") for target in targets]
     if len(subject.case.points) < len(case.points):
-        notes.append("the other points are numbered as if these were not there")
-    [results] = check_batch([subject], targets, confirm=confirm)
+        notes.append("such points are left out, and the others are numbered without them")
+    if earlier and earlier.subject.case.points == subject.case.points:
+        pairs = zip(earlier.observations, targets, strict=True)
+        results = [check_observed(seen, subject, target, confirm=confirm) for seen, target in pairs]
+    else:
+        [results] = check_batch([subject], targets, confirm=confirm)
     return [result.noting(*notes) for result in results]
+
+
+def _check_long(
+    case: Case, evaluations: list[Evaluation], targets: Sequence[Target], confirm: bool
+) -> list[Result]:
+    """Compiled code tells much sooner than the oracle could whether a case ends at all."""
+    long_points = _long_points(evaluations)
+    points = [point for point, each in enumerate(evaluations) if each.expectation or point in long_points]
+    subject = Subject(_at(case, points), None)
+    observations = [observe(subject, target) for target in targets]
+    if not any(seen.ending in _RAN and not _never_ended(seen, subject) for seen in observations):
+        return [_settle(seen, subject, target, confirm) for seen, target in zip(observations, targets, strict=True)]
+    for point in long_points:
+        evaluations[point] = _evaluate_point(case, point, LARGE_BUDGET)
+    return _check_evaluated(case, evaluations, targets, confirm, _Trial(subject, observations))
 
 
 def _at(case: Case, points: Sequence[int]) -> Case:
@@ -61,26 +106,19 @@ def _long_points(evaluations: Sequence[Evaluation]) -> list[int]:
     return [point for point, each in enumerate(evaluations) if each.defect is Defect.OUT_OF_BUDGET]
 
 
-def _never_ended(trial: Result) -> bool:
-    """Whether the undifferentiated function ran out of time."""
-    seen = trial.judgement
-    ran = seen is not None and seen.step is not None and not seen.specific_to_differentiation
-    return ran and trial.verdict is Verdict.TIMEOUT
+def _never_ended(observation: Observation, subject: Subject) -> bool:
+    """Whether it ran out of time in the undifferentiated function, which the plan runs first at every point."""
+    return observation.ending is Ending.TIMED_OUT and len(observation.outputs) < len(subject.case.points)
 
 
-def _original_ended(trial: Result) -> bool:
-    compiler_failed = trial.is_finding and trial.judgement is not None and trial.judgement.step is None
-    return trial.was_checked and not compiler_failed and not _never_ended(trial)
-
-
-def _settle(trial: Result, subject: Subject, target: Target, confirm: bool) -> Result:
+def _settle(observation: Observation, subject: Subject, target: Target, confirm: bool) -> Result:
     """The result for a case that no target ran to its end. The oracle has already confirmed a timeout."""
-    if _never_ended(trial):
-        note = "the oracle gave up on it too, so the case itself may never end"
-        return replace(trial, confirmation=Confirmation.CONFIRMED).noting(note)
-    if confirm and trial.is_finding:
-        [[trial]] = check_batch([subject], [target])
-    return trial
+    if not _never_ended(observation, subject):
+        return check_observed(observation, subject, target, confirm=confirm)
+    result = replace(
+        check_observed(observation, subject, target, confirm=False), confirmation=Confirmation.CONFIRMED
+    )
+    return result.noting("the oracle gave up on it too, so the case itself may never end")
 
 
 def _usable_part(case: Case, evaluations: Sequence[Evaluation]) -> Subject | None:
@@ -98,10 +136,6 @@ def _joined(parts: Sequence[Expectation]) -> Expectation:
         return part.precise(0) if part.precise else part.points[0]
 
     return Expectation(parts[0].oracle, tuple(part.points[0] for part in parts), precise)
-
-
-def _why_unjudged(point: int, evaluation: Evaluation) -> str:
-    return f"point {point + 1} is left out ({evaluation.defect}): {evaluation.defect_detail}"
 
 
 def _check_foreign(case: ForeignCase, target: Target, confirm: bool) -> Result:

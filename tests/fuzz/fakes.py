@@ -49,7 +49,8 @@ def rejected(case):
 
 
 def is_unlucky(case):
-    return zlib.crc32(format_case(case).encode()) % 3 == 0
+    """A third of the programs whose first point can be judged."""
+    return zlib.crc32(format_case(case).encode()) % 3 == 0 and not evaluate(case).expectation.points[0].doubt
 
 
 class FakeTarget(Target):

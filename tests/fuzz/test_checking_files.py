@@ -26,8 +26,8 @@ SUM = "var y = 0.0\nfor _ in 0..<n { y += x }\nreturn y"
 def test_points_at_which_the_source_fails_are_left_out_and_named():
     [result] = check_case(case_of(["at: 2, 0", "at: 2, 7", "at: 1, 0", "at: 3, 1"], INDEXED), [ScriptedTarget()])
     assert (result.verdict, result.judgement.gradient) == (Verdict.PASS, (-1.0,))
-    assert "point 2 is left out (traps)" in result.notes[0]
-    assert "point 3 is left out (not finite)" in result.notes[1]
+    assert "at point 2 (traps)" in result.notes[0]
+    assert "at point 3 (not finite)" in result.notes[1]
 
 
 def test_with_no_point_left_nothing_runs():
@@ -47,7 +47,9 @@ def test_a_case_that_never_ends_runs_once_and_is_not_evaluated_again(monkeypatch
 
 def test_a_long_case_that_ends_has_its_numbers_judged(monkeypatch):
     monkeypatch.setattr(checking_files, "DEFAULT_BUDGET", 100)
-    good, bad = check_case(case_of(["at: 0.5, 1000", "at: 1, 2"], SUM), [ScriptedTarget(), ScriptedTarget(wrong)])
+    targets = [ScriptedTarget(), ScriptedTarget(wrong)]
+    good, bad = check_case(case_of(["at: 0.5, 1000", "at: 1, 2"], SUM), targets)
+    assert [(target.batches, target.runs_alone) for target in targets] == [([1], 0), ([1], 1)]
     assert (good.verdict, good.judgement.oracle_gradient, good.notes) == (Verdict.PASS, (1000.0,), ())
     assert bad.verdict is Verdict.WRONG_GRADIENT
 

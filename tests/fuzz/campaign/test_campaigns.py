@@ -185,3 +185,12 @@ def test_a_signal_loses_no_finding_and_leaves_no_orphan(number):
         summary = json.loads(output)
         assert (campaign.returncode, summary["stopped"]) == (1, "interrupted")
         assert len(summary["findings"]) == len(summary["unconfirmed"]) == 1
+
+
+def test_a_planted_fault_is_found_and_its_case_passes_without_it(gradsmith):
+    [finding, *_] = gradsmith("run --fault imprecise-rule --seed 1 --programs 300 --jobs 1 -x --json").json[
+        "findings"
+    ]
+    assert (finding["target"], finding["verdict"]) == ("native:Onone", "wrong-gradient")
+    assert gradsmith(f"check {finding['file']} --fault imprecise-rule").status == 1
+    assert gradsmith(f"check {finding['file']}").status == 0

@@ -104,3 +104,17 @@ def test_help_loads_nothing_heavy():
     words = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "--programs" in words
     assert not {"numpy", "rich", "lark", "llvmlite"} & set(words)
+
+
+def test_compile_prints_our_ir_or_llvm(gradsmith):
+    ir = gradsmith("compile [b]square.swift").out
+    llvm = gradsmith("compile [b]square.swift --target native:O --emit llvm --json").json
+    assert "square" in ir
+    assert (llvm["target"], "define " in llvm["text"], "define " in ir) == ("native:O", True, False)
+
+
+def test_a_listed_fault_picks_its_configuration_and_no_other_target_takes_it(gradsmith):
+    fault = gradsmith("faults --json").json["faults"][0]
+    [result] = gradsmith(f"check [b]square.swift --fault {fault['name']} --json").json["results"]
+    assert result["target"] == f"native:{fault['configuration']}"
+    assert gradsmith(f"check [b]square.swift --fault {fault['name']} --target fake").status == 2
