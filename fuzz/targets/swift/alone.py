@@ -1,4 +1,4 @@
-"""One program in a compiler call of its own, in its own words, with the glue ruled out as the cause of a failure."""
+"""One program by itself, in its own words, with the glue ruled out as the cause of a failure."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -46,6 +46,7 @@ class SingleFile:
         called = self._compile(compiled_call(entry))
         in_program = any(line <= self.text.count("\n") + 1 for line in reports.error_lines(called.output))
         if called.status < 0 or in_program:
+            self.compiler.failing_only_when_called.add(self.text)
             return self._failure(called)
         raise GlueError(reports.compiler_failure(ended))
 
@@ -69,7 +70,7 @@ def observe_alone(case: Case, compiler: Compiler, workspace: Workspace) -> Obser
     file = SingleFile(program_text(case), case.path, compiler, workspace)
     try:
         built = file.build(Entry(case.program))
-        return file.with_own_path(built.run({0: case_job(case)})[0]) if isinstance(built, Library) else built
+        return file.with_own_path(built.run_one(case_job(case))) if isinstance(built, Library) else built
     except LinkError as error:
         return reports.link_failure(str(error))
     except GlueError as error:

@@ -27,6 +27,8 @@ class Compiler:
         self.user_flags = tuple(user_flags)
         self.sanitized = "-sanitize=address" in (*flags, *user_flags)
         self.flags = (*flags, *user_flags)
+        # The rare program texts whose reproducer needs a call of the entry to make the compiler fail.
+        self.failing_only_when_called: set[str] = set()
 
     @cached_property
     def driver(self) -> Path:
@@ -55,7 +57,7 @@ class Compiler:
     def link(self, workspace: Workspace, library: Path) -> Exit:
         object_file = _object_file(workspace)
         quick = None if self.user_flags else platforms.quick_link_command(self.toolchain, object_file, library)
-        swiftc = [self.toolchain.swiftc, "-emit-library", *self.executable_flags, *platforms.LIBRARY_LINK_FLAGS]
+        swiftc: list[str | Path] = [self.toolchain.swiftc, "-emit-library", *self.executable_flags, *platforms.LIBRARY_LINK_FLAGS]
         return workspace.run(quick or [*swiftc, object_file, "-o", library])
 
     @cached_property

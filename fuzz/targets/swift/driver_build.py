@@ -35,9 +35,8 @@ def driver_folder(toolchain: Toolchain, sanitized: bool) -> Path:
         for command in _commands(toolchain, sanitized, built):
             if (failed := workspace.run(command, inside=True)).status:
                 reason = next((line for line in failed.output.splitlines() if "error" in line), failed.output)
-                raise TargetUnavailableError(
-                    f"{toolchain.swiftc}: cannot build the driver with this toolchain ({reason.strip()}); {HOW_TO_GET}"
-                )
+                what = f"cannot build the driver with this toolchain ({' '.join(reason.split())})"
+                raise TargetUnavailableError(f"{toolchain.swiftc}: {what}; {HOW_TO_GET}")
         try:
             built.rename(folder)
         except OSError as error:

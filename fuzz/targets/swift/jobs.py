@@ -2,26 +2,18 @@
 
 import struct
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
 
+from oracles.differences import Probe
 from oracles.language.case import Case, Value
 from oracles.language.program import Program
 from oracles.language.types import BOOL, INT, ArrayType, StructType, TupleType, Type
 from oracles.scenarios import Action, Seed, Step, plan
 
 _WORD = 8
+_EVERY_DIRECTION = -2  # as in Ports.swift
 _INPUTS_ACTION = len(Action)  # the driver's own: its output is the numbers of the point
-
-
-@dataclass(frozen=True, slots=True)
-class Probe:
-    """One call of the original function, with one input number moved."""
-
-    point: int
-    direction: int = -1  # none
-    offset: float = 0.0
 
 
 def scenarios(point_count: int) -> list[list[Step]]:
@@ -45,7 +37,7 @@ def case_job(case: Case) -> bytes:
 
 
 def plan_job(point_count: int) -> bytes:
-    """For glue that holds its own points, as do the next two."""
+    """For glue that holds its own points, as are all that follow."""
     return _int(True) + _list([]) + _plan(point_count)
 
 
@@ -55,6 +47,12 @@ def inputs_job(point_count: int) -> bytes:
 
 def probes_job(probes: Sequence[Probe]) -> bytes:
     return _cold_job(_step(Action.ORIGINAL, probe) for probe in probes)
+
+
+def nudged_job(step: Step, nudge: float) -> bytes:
+    """Its second output is the step's gradient, with every input moved by about this share of itself."""
+    probe = Probe(step.point, _EVERY_DIRECTION, nudge)
+    return _cold_job(_step(action, probe, seed=step.seed) for action in (Action.MAKE, Action.CALL))
 
 
 def _cold_job(steps: Iterable[bytes]) -> bytes:

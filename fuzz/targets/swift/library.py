@@ -51,6 +51,10 @@ class Library:
             for number, name in names.items()
         }
 
+    def run_one(self, job: bytes) -> Observation:
+        """For a library of one program."""
+        return self.run({0: job})[0]
+
     def _file(self, name: str, suffix: str) -> Path:
         return self._workspace.folder / f"{name}.{suffix}"
 

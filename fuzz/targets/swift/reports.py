@@ -117,10 +117,11 @@ def _clipped(text: str, lines: int = _LINES_OF_STACK) -> str:
 
 
 def _stage(output: str) -> str:
-    """The innermost pass or, outside any, what the compiler was doing."""
+    """The innermost pass, and the last thing that the compiler says it was doing."""
     account = output.partition("Stack dump:")[2]
-    found = _PASS.findall(account) or _ACTIVITY.findall(account)
-    return "".join(found[-1]) if found else "the frontend"
+    passes, activities = _PASS.findall(account), _ACTIVITY.findall(account)
+    innermost = ["".join(found[-1]) for found in (passes, activities) if found]
+    return ", ".join(each for each in innermost if each != "running pass") or "the frontend"
 
 
 def _complaint(ended: Exit) -> str:

@@ -3,15 +3,24 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
-from fuzz.targets.base import Target, TargetOptions
-from fuzz.targets.swift.alone import observe_alone
+from fuzz.targets.base import ForeignRun, Target, TargetOptions
+from fuzz.targets.swift.alone import observe_alone, program_text
 from fuzz.targets.swift.batches import Batcher
 from fuzz.targets.swift.compiler import Compiler
+from fuzz.targets.swift.entry import Entry
+from fuzz.targets.swift.foreign.outline import Outline
+from fuzz.targets.swift.foreign.reading import read_entry
+from fuzz.targets.swift.foreign.running import run_foreign
+from fuzz.targets.swift.plain_steps import PlainScenario
+from fuzz.targets.swift.reproducer import Finding, compile_reproducer, run_reproducer
 from fuzz.targets.swift.toolchain import find_toolchain
 from fuzz.targets.swift.workspace import Workspace
-from oracles.language.case import Case
+from oracles.expectation import Expectation
+from oracles.language.case import Case, ForeignCase
 from oracles.language.features import FEATURES
+from oracles.language.printer import print_value
 from oracles.observation import MemoryModel, Observation
+from oracles.verdicts import Verdict
 
 _VERIFY = ("-Xfrontend", "-sil-verify-all")
 _CONFIGURATIONS = {
@@ -69,3 +78,30 @@ class SwiftTarget(Target):
     def observe_alone(self, case: Case) -> Observation:
         with Workspace() as workspace:
             return observe_alone(case, self._compiler, workspace)
+
+    def observe_foreign(self, case: ForeignCase) -> ForeignRun:
+        with Workspace() as workspace:
+            return run_foreign(case, self._compiler, workspace)
+
+    def reproducer(
+        self, case: Case | ForeignCase, verdict: Verdict, step: int | None, expectation: Expectation | None
+    ) -> dict[str, str]:
+        finding = Finding(program_text(case) if isinstance(case, Case) else case.source, verdict, self._compiler)
+        if step is None:
+            needs_call = finding.text in self._compiler.failing_only_when_called
+            return compile_reproducer(finding, _entry_and_points(case)[0] if needs_call else None)
+        entry, points = _entry_and_points(case)
+        scenario = PlainScenario(entry, points[: len(expectation.points)] if expectation else points, step)
+        return run_reproducer(finding, scenario, expectation, self.memory_model)
+
+
+def _entry_and_points(case: Case | ForeignCase) -> tuple[Entry, list[list[str]]]:
+    """The points are Swift expressions."""
+    if isinstance(case, ForeignCase):
+        found = read_entry(case, Outline(case.source))
+        return found.entry, found.points
+    entry = Entry(case.program)
+    return entry, [
+        [print_value(value, each.type, case.program) for value, each in zip(point, entry.parameters, strict=True)]
+        for point in case.points
+    ]

@@ -20,6 +20,10 @@ class Toolchain:
     libraries: Path  # usr/lib/swift/PLATFORM
     architecture: str
 
+    @property
+    def is_on_path(self) -> bool:
+        return shutil.which("swiftc") == self.swiftc
+
     def tool(self, name: str) -> str | None:
         """The toolchain's own if it has one: `swiftc` may be a version manager's shim, far from the rest."""
         return shutil.which(name, path=self.resources.parent.parent / "bin") or shutil.which(name)

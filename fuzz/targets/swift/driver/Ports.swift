@@ -58,13 +58,22 @@ public func gradsmithArgument<T>(_ index: Int) -> T {
   return made { layout.write(to: $0, from: &words) }
 }
 
-public func gradsmithInput<T: Differentiable>(_ value: T, _ token: GradsmithToken) -> T {
-  let port = unwatched { Port(value, numbers: &run.inputs) }
+private let everyDirection = -2
+
+private func moved<T: Differentiable>(_ value: T, at port: Port) -> T {
   let step = run.step
-  guard port.places.contains(step.direction) else { return value }
   var moved = value
-  moved.move(by: port.tangent { $0 == step.direction ? step.offset : 0 })
+  if port.places.contains(step.direction) {
+    moved.move(by: port.tangent { $0 == step.direction ? step.offset : 0 })
+  } else if step.direction == everyDirection {
+    // No two move alike, so that inputs which were equal are equal no longer.
+    moved.move(by: port.tangent { step.offset * Double(1 + $0 % 7) * (run.inputs[$0] == 0 ? 1 : abs(run.inputs[$0])) })
+  }
   return moved
+}
+
+public func gradsmithInput<T: Differentiable>(_ value: T, _ token: GradsmithToken) -> T {
+  moved(value, at: unwatched { Port(value, numbers: &run.inputs) })
 }
 
 @derivative(of: gradsmithInput, wrt: token)
@@ -72,7 +81,7 @@ public func gradsmithInputDerivative<T: Differentiable>(
   _ value: T, _ token: GradsmithToken
 ) -> (value: T, pullback: (T.TangentVector) -> GradsmithToken) {
   let port = unwatched { Port(value, numbers: &run.inputs) }
-  return (value, { tangent in
+  return (moved(value, at: port), { tangent in
     unwatched { port.recordGradient(tangent) }
     return 0
   })

@@ -1,0 +1,122 @@
+"""One scenario of the plan as plain Swift statements, for a reproducer."""
+
+from collections.abc import Iterator, Sequence
+
+from fuzz.targets.swift.entry import Entry
+from fuzz.targets.swift.jobs import scenarios
+from fuzz.targets.swift.plain_calls import PlainCall
+from oracles.language.spelling import labelled, print_name, print_type
+from oracles.language.types import REALS, ArrayType, ScalarType, StructType, Type
+from oracles.scenarios import ZERO, Action, Seed, Step
+
+
+class PlainScenario:
+    """The scenario in which a step lies. That step's point is in arg0, arg1 and so on."""
+
+    def __init__(self, entry: Entry, points: Sequence[Sequence[str]], index: int) -> None:
+        self._entry, self._points, self._call = entry, points, PlainCall(entry)
+        for steps in scenarios(len(points)):
+            if index < len(steps):
+                break
+            index -= len(steps)
+        self._steps, self._position, self.step = steps, index, steps[index]
+
+    def functions(self) -> list[str]:
+        if self.step.action is Action.ORIGINAL:
+            return [*self._call.structs(), self._call.original_function()]
+        # As in the driver, the optimizer sees a consuming call together with the making of its pullback.
+        return [*self._call.structs(), self._call.derivative_function(self._steps[-1].action is Action.CONSUME)]
+
+    def whole(self) -> list[str]:
+        return list(self._statements(self._steps, kept=None))
+
+    def up_to_the_step(self) -> list[str]:
+        """The last statement is that step."""
+        return list(self._statements(self._steps[: self._position + 1], kept=self._position))
+
+    def numbers(self) -> tuple[str, bool]:
+        """The step's output as a [Double], and whether that takes `reproNumbers`."""
+        is_gradient = self.step.action in (Action.CALL, Action.CONSUME)
+        leaves = self._entry.inputs if is_gradient else self._entry.outputs
+        gathered = self._call.gathers_inputs if is_gradient else self._call.gathers_outputs
+        whole = f"made{self.step.slot}.value" if self.step.action is Action.MAKE else "output"
+        if all(leaf.type in REALS for leaf in leaves):
+            parts = (
+                [f"{whole}.{'v' * gathered}{at}" for at in range(len(leaves))]
+                if gathered or leaves[1:]
+                else [whole]
+            )
+            return f"[{', '.join(f'Double({part})' for part in parts)}]", False
+        if is_gradient:
+            return f"reproNumbers(({self._call.point}), output).map {{ $0.slope }}", True
+        return f"reproNumbers({whole}).map {{ $0.value }}", True
+
+    def pullback_call(self, step: Step) -> str:
+        return f"made{step.slot}.pullback({self._seed(f'made{step.slot}.value', step.seed)})"
+
+    def _statements(self, steps: Sequence[Step], kept: int | None) -> Iterator[str]:
+        names = {
+            point: "arg" if point == self.step.point else "other" for point in sorted({s.point for s in steps})
+        }
+        for point, name in names.items():
+            for at, (parameter, value) in enumerate(zip(self._entry.parameters, self._points[point], strict=True)):
+                yield f"let {name}{at}: {print_type(parameter.type)} = reproOpaque({value})"
+        for position, step in enumerate(steps):
+            arguments = ", ".join(f"{names[step.point]}{at}" for at in range(len(self._entry.parameters)))
+            result = "let output = {}" if position == kept else "_ = reproOpaque({})"
+            if step.action is Action.ORIGINAL:
+                yield result.format(f"reproOriginal({arguments})")
+            elif step.action is Action.MAKE:
+                yield f"let made{step.slot} = reproDerivative({arguments})"
+            elif step.action is Action.DROP:
+                yield f"_ = consume made{step.slot}"
+            else:
+                yield result.format(self.pullback_call(step))
+
+    def _seed(self, value: str, seed: Seed) -> str:
+        outputs = self._entry.outputs
+        if seed == ZERO:
+            return ".zero"
+        if len(outputs) == 1 and outputs[0].type in REALS:
+            return repr(seed[0])
+        number = repr(seed[0]) if len(seed) == 1 else "next()"
+        if self._call.gathers_outputs:
+            fields = (
+                f"v{at}: {self._tangent(f'{value}.v{at}', leaf.type, number)}" for at, leaf in enumerate(outputs)
+            )
+            tangent = f"ReproOutputs.TangentVector({', '.join(fields)})"
+        else:
+            tangent = self._tangent(value, outputs[0].type, number)
+        if len(seed) == 1:
+            return tangent
+        counter = (
+            f"var count = -1; func next() -> Double {{ count += 1; return {list(seed)!r}[count % {len(seed)}] }}"
+        )
+        return f"{{ {counter}; return {tangent} }}()"
+
+    def _tangent(self, value: str, type_: Type, number: str, depth: int = 0) -> str:
+        """A tangent of the value's shape."""
+        program, name = self._entry.program, print_type(type_)
+        match type_:
+            case ScalarType():
+                return f"{name}({number})"
+            case ArrayType(element):
+                each = self._tangent(f"e{depth}", element, number, depth + 1)
+                return f"{name}.TangentVector({value}.map {{ e{depth} in {each} }})"
+            case StructType(struct):
+                fields = zip(
+                    program.struct_by_name[struct].fields,
+                    program.field_types(type_),
+                    program.varying_fields(struct),
+                    strict=True,
+                )
+                arguments = (
+                    labelled(
+                        field.name, self._tangent(f"{value}.{print_name(field.name)}", field_type, number, depth)
+                    )
+                    for field, field_type, varies in fields
+                    if varies
+                )
+                return f"{name}.TangentVector({', '.join(arguments)})"
+            case _:
+                return f"{name}(.init({number}))"

@@ -1,0 +1,162 @@
+"""The numeric oracle for programs that we can run but not read: extrapolated differences, with an error estimate.
+
+Each input is moved both ways by a ladder of steps, each half the one before. Long steps suffer from curvature
+and from branches nearby, short ones from rounding. The rungs show how much of each there is, and where the
+two sides disagree however short the step, the point is a kink.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from oracles.expectation import Expectation, PointExpectation, Reals
+
+# No round number, so that a step does not land on a threshold, or on a point where the arithmetic is exact.
+_LONGEST_STEP = 0.1137
+# For an input so near zero that the ladder would have to be longer, the shortest steps are left out.
+_MOST_RUNGS = 64
+# An estimate's error is judged by this many of its neighbours, since one may agree by chance.
+_NEIGHBOURS = 3
+# Of the shortest steps, this many show how much the program rounds.
+_NOISY_RUNGS = 8
+# A bound is this many times the estimated error, which is itself only a sample.
+_SAFETY = 8.0
+# An estimate whose bound is above this share of the slopes could not tell a wrong gradient from a right one.
+_USEFUL = 0.05
+
+
+@dataclass(frozen=True, slots=True)
+class Precision:
+    epsilon: float
+    shortest_step: float  # relative to the input: some units in its last place
+
+
+DOUBLE_PRECISION = Precision(2.0**-52, 2.0**-34)
+SINGLE_PRECISION = Precision(2.0**-23, 2.0**-20)
+
+
+@dataclass(frozen=True, slots=True)
+class Probe:
+    """One call of the original function, with one input number moved."""
+
+    point: int
+    direction: int = -1  # none
+    offset: float = 0.0
+
+
+# Gives the outputs of each probe, or None where the call did not return. Short steps come first.
+Evaluator = Callable[[Sequence[Probe]], Sequence[Sequence[float] | None]]
+
+
+def expect_by_differences(
+    inputs: Sequence[Sequence[float]], evaluate: Evaluator, precision: Precision
+) -> Expectation:
+    """`inputs` has the numbers of each point. `precision` is the lowest that the program may compute in."""
+    points = (
+        _expect_at(point, np.asarray(numbers, float), evaluate, precision) for point, numbers in enumerate(inputs)
+    )
+    with np.errstate(all="ignore"):
+        return Expectation("differences", tuple(points))
+
+
+def _ladder(number: float, precision: Precision) -> Reals:
+    """Longest first."""
+    size = abs(number) if np.isfinite(number) and number else 1.0
+    steps = _LONGEST_STEP * max(size, 1.0) / 2.0 ** np.arange(_MOST_RUNGS)
+    return steps[steps >= precision.shortest_step * size]
+
+
+def _expect_at(point: int, inputs: Reals, evaluate: Evaluator, precision: Precision) -> PointExpectation:
+    ladders = [_ladder(number, precision) for number in inputs]
+    probes = [
+        Probe(point, direction, sign * float(step))
+        for direction, ladder in enumerate(ladders)
+        for sign in (1, -1)
+        for step in ladder[::-1]
+    ]
+    first, *moved, again = evaluate([Probe(point), *probes, Probe(point)])
+    values = np.asarray(first or (), float)
+    jacobian, bounds = np.zeros((2, len(values), len(inputs)))
+    noise = precision.epsilon * np.abs(values)
+    doubts = []
+    if first is None or not np.isfinite(values).all() or not np.isfinite(inputs).all():
+        doubts.append("the function has no finite value here")
+    elif again is None or list(first) != list(again):
+        doubts.append("the function gives different values from one call to the next")
+    elif len(values):
+        # Where the result changes its length, there is nothing to compare.
+        rows = np.array([each if each and len(each) == len(values) else values * np.nan for each in moved])
+        start = 0
+        for direction, ladder in enumerate(ladders):
+            above, below = rows[start : start + 2 * len(ladder)].reshape(2, len(ladder), -1)[:, ::-1]
+            start += 2 * len(ladder)
+            slopes = _Slopes(inputs[direction], ladder, above - values, values - below, values, precision)
+            jacobian[:, direction], bounds[:, direction], kinked = slopes.estimate()
+            noise = np.fmax(noise, slopes.noise)
+            if kinked:
+                doubts.append(f"the function has a kink or a jump here, along input number {direction + 1}")
+        # Reverse mode rounds too, and all of an output's slopes come out of the same sums.
+        steepest = np.abs(jacobian).max(axis=1, initial=0, keepdims=True)
+        bounds += _SAFETY * precision.epsilon * steepest
+        scale = np.maximum(steepest, np.abs(values)[:, None] / np.maximum(np.abs(inputs), 1))
+        # An output that is zero, and flat, has no scale to be measured against.
+        if not (bounds <= _USEFUL * scale + np.sqrt(precision.epsilon)).all():
+            doubts.append("the differences do not settle here")
+    return PointExpectation(values, _SAFETY * noise, jacobian, bounds, None, doubts[0] if doubts else None)
+
+
+def _extrapolated(estimates: Reals, *orders: int) -> Reals:
+    """Richardson's way: each order cancels the error term in that power of the step, and costs a rung."""
+    for order in orders:
+        estimates = estimates[1:] + (estimates[1:] - estimates[:-1]) / (2**order - 1)
+    return estimates
+
+
+def _worst_nearby(errors: Reals) -> Reals:
+    worst: Reals = sliding_window_view(errors, _NEIGHBOURS, axis=0).max(axis=-1)
+    return worst
+
+
+class _Slopes:
+    """The estimates of all outputs' slopes along one input. Arrays are rungs by outputs."""
+
+    def __init__(
+        self, number: float, ladder: Reals, rises: Reals, falls: Reals, values: Reals, precision: Precision
+    ) -> None:
+        steps = ladder[:, None]
+        slopes = _extrapolated((rises + falls) / (2 * steps), 2, 4)
+        gaps = _extrapolated((rises - falls) / steps, 1, 3)  # the slope on the right less that on the left
+        changes = np.maximum(np.abs(np.diff(slopes, axis=0)), np.abs(np.diff(gaps, axis=0)) / 4)
+        shortest = steps[-len(changes) :]
+
+        # The moved input is rounded as well as the output.
+        nominal = precision.epsilon * (np.abs(values) + abs(number) * np.abs(slopes[-_NOISY_RUNGS]))
+        self.noise: Reals = np.fmax(nominal, np.fmax.reduce((changes * shortest)[-_NOISY_RUNGS:], axis=0))
+        self.errors = _worst_nearby(changes + self.noise / shortest)
+        self.slopes, self.gaps = slopes[-len(self.errors) - 1 : -1], np.abs(gaps[-len(self.errors) - 1 : -1])
+        self.bounds = np.nan_to_num(_SAFETY * self.errors + self.gaps, nan=np.inf, posinf=np.inf)
+        # A Float that swallows every short step makes a staircase of a slope.
+        flat = (rises[-1] == 0) & (falls[-1] == 0) & (rises[0] * falls[0] > 0)
+        self.swallowed = np.where(
+            flat & (precision is SINGLE_PRECISION), np.abs(rises[0] + falls[0]) / ladder[0], 0
+        )
+
+    def estimate(self) -> tuple[Reals, Reals, bool]:
+        """The slopes, their bounds, and whether there is a kink."""
+        outputs = np.arange(self.slopes.shape[1])
+        # A long step may jump over what a short one sees, so an estimate must agree with all shorter ones.
+        known = np.isfinite(self.bounds)
+        low = np.where(known, self.slopes - self.bounds, -np.inf)
+        high = np.where(known, self.slopes + self.bounds, np.inf)
+        agrees = np.maximum.accumulate(low[::-1]) <= np.minimum.accumulate(high[::-1])
+        best = np.where(agrees[::-1], self.bounds, np.inf).argmin(axis=0)
+        slope, bound = self.slopes[best, outputs], self.bounds[best, outputs]
+        kinked = self.gaps[best, outputs] > _SAFETY * self.errors[best, outputs]
+
+        # Long steps that settle, smoothly, on another slope show rounding coarser than the short steps.
+        distance = np.abs(self.slopes - slope)
+        rivals = (self.bounds < _USEFUL * np.abs(self.slopes)) & (distance > self.bounds + bound)
+        bound = np.maximum(bound, np.where(rivals, distance + self.bounds, 0).max(axis=0))
+        return slope, np.maximum(bound, self.swallowed), bool(kinked.any())
