@@ -42,7 +42,7 @@ FROM_C_LIBRARY = frozenset((*UNARY_MATHS, "pow", "fma"))
 
 # Swift's type checker takes time exponential in the number of bare literals among operators. In a statement
 # that has more than this, they are printed with their types.
-_MAX_BARE_LITERALS = 4
+_MAX_BARE_LITERALS = 6
 # These do not give their result the type of their operands.
 _FIXED_RESULT = frozenset(
     {"lt", "le", "gt", "ge", "eq", "ne", "convert", "track", "untrack", "count", "is_empty", "minimum", "maximum"}
@@ -218,7 +218,7 @@ class ExpressionPrinter:
         name = print_type(operation.type)
         if operation.primitive == "track":
             return f"{name if needs_context(argument) else 'Tracked'}({self.text(argument, True)})"
-        if _is_loose(argument):  # `Float(1.5)` would be a literal, not a conversion
+        if _is_loose(argument) and not self.typed_literals:  # `Float(1.5)` would be a literal, not a conversion
             return f"{name}({self.text(argument, True, Precedence.RANGE)} as {print_type(argument.type)})"
         return f"{name}({self.text(argument, False)})"
 

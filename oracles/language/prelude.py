@@ -25,11 +25,11 @@ where Scalar == Scalar.TangentVector {
   static var zero: Self { Self(0) }
   static func == (a: Self, b: Self) -> Bool { a.value == b.value }
   static func < (a: Self, b: Self) -> Bool { a.value < b.value }
-  static prefix func - (a: Self) -> Self { Self(-a.value) }
-  static func + (a: Self, b: Self) -> Self { Self(a.value + b.value) }
-  static func - (a: Self, b: Self) -> Self { Self(a.value - b.value) }
-  static func * (a: Self, b: Self) -> Self { Self(a.value * b.value) }
-  static func / (a: Self, b: Self) -> Self { Self(a.value / b.value) }
+  @differentiable(reverse) static prefix func - (a: Self) -> Self { Self(-a.value) }
+  @differentiable(reverse) static func + (a: Self, b: Self) -> Self { Self(a.value + b.value) }
+  @differentiable(reverse) static func - (a: Self, b: Self) -> Self { Self(a.value - b.value) }
+  @differentiable(reverse) static func * (a: Self, b: Self) -> Self { Self(a.value * b.value) }
+  @differentiable(reverse) static func / (a: Self, b: Self) -> Self { Self(a.value / b.value) }
   static func += (a: inout Self, b: Self) { a = a + b }
   static func -= (a: inout Self, b: Self) { a = a - b }
   static func *= (a: inout Self, b: Self) { a = a * b }
