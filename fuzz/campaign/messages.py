@@ -23,7 +23,7 @@ class Failed:
 
 @dataclass(frozen=True, slots=True)
 class MemoryReading:
-    """Resident bytes. Pages that processes share count for each, so both err on the high side."""
+    """Resident bytes."""
 
     held: int  # by the worker and its running descendants
     peak: int  # that, and the most that any finished descendant held

@@ -19,14 +19,14 @@ from typing import NoReturn
 import psutil
 
 from fuzz.campaign.messages import Failed, MemoryReading, Message, Ready
-from fuzz.campaign.tasks import Task, batch_size
+from fuzz.campaign.tasks import Checked, Task, batch_size
 from fuzz.targets.base import Target
 from fuzz.targets.registry import open_targets
 from oracles.language.errors import InputError, SourceError
 from oracles.language.limits import allow_deep_trees
 
 STOP_SIGNALS = (signal.SIGIO, signal.SIGTERM)
-# A reading walks the process table, which takes a few milliseconds.
+# A reading walks the process and page tables, which takes a few milliseconds.
 SECONDS_BETWEEN_READINGS = 1.0
 MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
@@ -44,7 +44,8 @@ class _Outbox:
         # A stop in the middle of a message could lose a finding.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
         try:
-            if not isinstance(message, Ready) and time.monotonic() >= self._next_reading:
+            # Only after a whole program has every target started its processes.
+            if isinstance(message, Checked) and time.monotonic() >= self._next_reading:
                 self._connection.send(_read_memory())
                 self._next_reading = time.monotonic() + SECONDS_BETWEEN_READINGS
             self._connection.send(message)
@@ -107,8 +108,9 @@ def _read_memory() -> MemoryReading:
     worker = psutil.Process()
     held = 0
     for process in (worker, *worker.children(recursive=True)):
-        with suppress(psutil.NoSuchProcess):
-            held += process.memory_info().rss
+        with suppress(psutil.Error):
+            memory = process.memory_full_info()
+            held += getattr(memory, "pss", memory.rss)  # only Linux splits a shared page among its users
     return MemoryReading(held, held + resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * MAXRSS_UNIT)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import os
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -25,6 +26,9 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return decorate
 
 
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(min=1), metavar="N", help="Worker processes.  [default: one per core]"
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 target_option = click.option(
     "--target",
@@ -86,6 +90,11 @@ def select_features(targets: Sequence[Target], only: Sequence[str], without: Seq
             raise InputError(f"--features: {target.name} does not support {', '.join(sorted(lacking))}")
         chosen &= target.features
     return chosen
+
+
+def select_jobs(jobs: int | None) -> int:
+    usable_cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return jobs or usable_cores or 1
 
 
 def select_seed(seed: int | None) -> int:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,9 +9,11 @@ from typing import TYPE_CHECKING
 import click
 
 from fuzz.cli.options import (
+    jobs_option,
     json_option,
     program_options,
     select_features,
+    select_jobs,
     select_seed,
     select_targets,
     target_options,
@@ -46,10 +47,6 @@ def _parse_shard(context: click.Context, option: click.Parameter, text: str) -> 
     return int(match[1]), int(match[2])
 
 
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 @click.command()
 @target_options
 @click.option(
@@ -61,7 +58,7 @@ def _usable_cores() -> int:
 )
 @click.option("--programs", type=click.IntRange(min=1), metavar="N", help="Check this many programs instead.")
 @program_options
-@click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Worker processes.  [default: one per core]")
+@jobs_option
 @click.option("--shard", default="1/1", callback=_parse_shard, metavar="I/N", help="Take every Nth program.")
 @click.option("--out", default="gradsmith-out", show_default=True, metavar="DIR", help="Where findings go.")
 @click.option("-x", "stop_at_first", is_flag=True, help="Stop at the first finding.")
@@ -105,7 +102,7 @@ def run(
         seconds=None if programs else seconds or DEFAULT_SECONDS,
         options=options,
         shard=Shard(*shard),
-        jobs=jobs or _usable_cores(),
+        jobs=select_jobs(jobs),
         stop_at_first=stop_at_first,
     )
     share = len(settings.shard.indices(programs)) if programs else None
