@@ -52,12 +52,17 @@ class Compiler:
         ended = workspace.run(command, Limits(seconds, MEMORY_BYTES))
         if ended.status and "error: unknown argument" in ended.output:
             raise self._bad_flags(ended)
-        return Exit(ended.status, ended.output.replace(str(source), SOURCE_NAME))
+        return Exit(ended.status, workspace.without_folder(ended.output))
 
     def link(self, workspace: Workspace, library: Path) -> Exit:
         object_file = _object_file(workspace)
         quick = None if self.user_flags else platforms.quick_link_command(self.toolchain, object_file, library)
-        swiftc: list[str | Path] = [self.toolchain.swiftc, "-emit-library", *self.executable_flags, *platforms.LIBRARY_LINK_FLAGS]
+        swiftc: list[str | Path] = [
+            self.toolchain.swiftc,
+            "-emit-library",
+            *self.executable_flags,
+            *platforms.LIBRARY_LINK_FLAGS,
+        ]
         return workspace.run(quick or [*swiftc, object_file, "-o", library])
 
     @cached_property

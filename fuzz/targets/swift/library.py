@@ -31,7 +31,7 @@ class Library:
         self._workspace = workspace
         self._path = workspace.folder / "programs.so"
         if (linked := compiler.link(workspace, self._path)).status:
-            raise LinkError(self._without_folder(linked.output))
+            raise LinkError(workspace.without_folder(linked.output))
 
     def run(self, jobs: Mapping[int, bytes]) -> dict[int, Observation]:
         """Each job, by the number of its program, has a process to itself."""
@@ -41,7 +41,7 @@ class Library:
         limits = str(STEP_CPU_SECONDS), str(MEMORY_BYTES)
         ended = self._workspace.run([self._driver, self._path, *limits, *names.values()], inside=True)
         if ended.status == _LIBRARY_REFUSED:
-            raise LinkError(self._without_folder(ended.output))
+            raise LinkError(self._workspace.without_folder(ended.output))
         if ended.status:
             raise HarnessError(
                 f"the Swift driver failed with status {ended.status}: {' '.join(ended.output.split())}"
@@ -57,9 +57,6 @@ class Library:
 
     def _file(self, name: str, suffix: str) -> Path:
         return self._workspace.folder / f"{name}.{suffix}"
-
-    def _without_folder(self, output: str) -> str:
-        return output.replace(f"{self._workspace.folder}/", "")
 
 
 def _tail(path: Path) -> str:

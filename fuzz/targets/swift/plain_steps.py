@@ -39,7 +39,7 @@ class PlainScenario:
         is_gradient = self.step.action in (Action.CALL, Action.CONSUME)
         leaves = self._entry.inputs if is_gradient else self._entry.outputs
         gathered = self._call.gathers_inputs if is_gradient else self._call.gathers_outputs
-        whole = f"made{self.step.slot}.value" if self.step.action is Action.MAKE else "output"
+        whole = f"{self._made(self.step.slot)}.value" if self.step.action is Action.MAKE else "output"
         if all(leaf.type in REALS for leaf in leaves):
             parts = (
                 [f"{whole}.{'v' * gathered}{at}" for at in range(len(leaves))]
@@ -52,7 +52,11 @@ class PlainScenario:
         return f"reproNumbers({whole}).map {{ $0.value }}", True
 
     def pullback_call(self, step: Step) -> str:
-        return f"made{step.slot}.pullback({self._seed(f'made{step.slot}.value', step.seed)})"
+        made = self._made(step.slot)
+        return f"{made}.pullback({self._seed(f'{made}.value', step.seed)})"
+
+    def _made(self, slot: int) -> str:
+        return f"made{slot}" if slot == self._steps[-1].slot else f"made{slot}!"
 
     def _statements(self, steps: Sequence[Step], kept: int | None) -> Iterator[str]:
         names = {
@@ -64,12 +68,14 @@ class PlainScenario:
         for position, step in enumerate(steps):
             arguments = ", ".join(f"{names[step.point]}{at}" for at in range(len(self._entry.parameters)))
             result = "let output = {}" if position == kept else "_ = reproOpaque({})"
+            lasts = step.slot == self._steps[-1].slot  # the other one is dropped early, so it is an Optional
             if step.action is Action.ORIGINAL:
                 yield result.format(f"reproOriginal({arguments})")
             elif step.action is Action.MAKE:
-                yield f"let made{step.slot} = reproDerivative({arguments})"
+                made = f"reproDerivative({arguments})"
+                yield f"let made{step.slot} = {made}" if lasts else f"var made{step.slot} = Optional({made})"
             elif step.action is Action.DROP:
-                yield f"_ = consume made{step.slot}"
+                yield f"withExtendedLifetime(made{step.slot}) {{}}" if lasts else f"made{step.slot} = nil"
             else:
                 yield result.format(self.pullback_call(step))
 

@@ -15,6 +15,7 @@ _SIGNATURE_WIDTH = 200
 
 _ERROR = re.compile(r"^(?:(?P<file>.+?):(?P<line>\d+)(?::\d+)?: )?error: (?P<message>.*)", re.MULTILINE)
 _OUT_OF_MEMORY = re.compile(r"LLVM ERROR: out of memory|std::bad_alloc|failed to allocate \d+ bytes")
+_FRAME = re.compile(r"Current stack trace:|\d+ +\S+ +0x[0-9a-f]+ ")
 _PASS = re.compile(r'While running pass #\d+ \w+ "([^"]+)"|Running pass ["\']([^"\']+)["\']')
 _ACTIVITY = re.compile(r"^\d+\.\tWhile (?:evaluating request (\w+)|(\w+(?: [a-zA-Z]+)?))", re.MULTILINE)
 # The compiler's own words for what is wrong, the most telling first.
@@ -73,13 +74,12 @@ def link_failure(output: str) -> Observation:
 def runtime_failure(wait_signal: int | None, errors: str) -> tuple[str, str]:
     """The message and the signature. Without a signal, the program called exit."""
     how = signal.Signals(wait_signal).name if wait_signal else "the program called exit"
-    complaints = re.findall(
-        r"(?:Fatal error|Precondition failed|Assertion failed|AddressSanitizer)\b:?[^\n]*", errors
-    )
+    complaints = re.findall(r"(?:Fatal error|Precondition failed|Assertion failed)\b:?[^\n]*", errors)
     said = complaints[0] if complaints else ""
-    last_words = "\n".join(errors.splitlines()[-_LINES_BEFORE_STACK:])
-    shown = errors[errors.rfind("\n", 0, errors.index(said)) + 1 :] if said else last_words
-    return f"{how}\n{_clipped(shown)}".strip(), normalized(f"{how}: {said}" if said else how)
+    last_words = [line for line in errors.splitlines() if not _FRAME.match(line)][-_LINES_BEFORE_STACK:]
+    return "\n".join((how, *(line[:_LINE_WIDTH] for line in last_words))), normalized(
+        f"{how}: {said}" if said else how
+    )
 
 
 def _refusal(output: str) -> Observation:

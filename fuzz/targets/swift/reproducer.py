@@ -67,18 +67,20 @@ def run_reproducer(
         case Verdict.TIMEOUT:
             helpers, body = _repetition(scenario, 1)
             command = f"(ulimit -t {STEP_CPU_SECONDS}; ulimit -v {MEMORY_BYTES // 1024}; {command})"
-        case Verdict.BAD_ACCESS if not finding.compiler.sanitized:
+        case Verdict.USE_AFTER_FREE | Verdict.DOUBLE_FREE | Verdict.BAD_ACCESS if not finding.compiler.sanitized:
             helpers, body = _repetition(scenario, _CRASH_ROUNDS)
+            body.insert(
+                0, "// Freed blocks are scribbled over, so the runtime crashes if it retains or releases one."
+            )
             extra_flags = ("-sanitize=address", *SANITIZER_LINK_FLAGS)
-        case Verdict.USE_AFTER_FREE | Verdict.DOUBLE_FREE if not finding.compiler.sanitized:
-            helpers, body = _repetition(scenario, _CRASH_ROUNDS, "reproCheckFreedBlocks()")
-            helpers.append(parts.SCRIBBLING_FREE)
-            command = f"MallocScribble=1 {command}"
         case _:
             helpers, body = _repetition(scenario, _CRASH_ROUNDS)
 
-    if finding.compiler.sanitized:
+    if extra_flags or finding.compiler.sanitized:
         helpers = [parts.SANITIZED_LIVE_BLOCKS if each == parts.LIVE_BLOCKS else each for each in helpers]
+        command = command.replace("./", f"{parts.SCRIBBLING_SANITIZER} ./")
+    elif parts.LIVE_BLOCKS in helpers:
+        command = f"{parts.PLAIN_HEAP} {command}"
     text, start = _taken_over(finding.text)
     sections = [
         text.rstrip(),
@@ -142,10 +144,9 @@ def _growth(scenario: PlainScenario, allowed: int) -> tuple[list[str], list[str]
     ]
 
 
-def _repetition(scenario: PlainScenario, rounds: int, *afterwards: str) -> tuple[list[str], list[str]]:
+def _repetition(scenario: PlainScenario, rounds: int) -> tuple[list[str], list[str]]:
     body = [
         f"for _ in 0..<{rounds} {{ reproScenario() }}",
-        *afterwards,
         'print("no fault")',
         "reproExit(failed: false)",
     ]

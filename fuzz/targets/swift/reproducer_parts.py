@@ -17,51 +17,42 @@ NUMBERS = """\
 private func reproNumbers(_ value: Any, _ tangent: Any? = nil) -> [(value: Double, slope: Double)] {
   func zero<T: Differentiable>(_: T) -> Any { T.TangentVector.zero }
   func parts(_ whole: Any) -> [Mirror.Child] { Array(Mirror(reflecting: whole).children) }
-  let tangent = tangent ?? zero(value as! any Differentiable)
+  let tangent = tangent ?? (value as? any Differentiable).map { zero($0) }!
   if let number = value as? any BinaryFloatingPoint, let slope = tangent as? any BinaryFloatingPoint {
     return [(Double(number), Double(slope))]
   }
   if let elements = value as? [Any] {
-    let slopes = parts(tangent)[0].value as! [Any]
+    let slopes = parts(tangent).map { $0.value }
     if slopes.isEmpty { return elements.flatMap { reproNumbers($0) } }
     return zip(elements, slopes).flatMap { reproNumbers($0, $1) }
   }
   return parts(tangent).flatMap { reproNumbers(Mirror(reflecting: value).descendant($0.label!)!, $0.value) }
 }"""
 
+# Swift may not define malloc, and glibc counts only bytes, so this walks its heap.
 LIVE_BLOCKS = """\
+@inline(never) private func reproLiveBlocks() -> Int {
 #if canImport(Glibc)
-public typealias ReproBlock = UnsafeMutableRawPointer?
-private enum ReproHeap { @exclusivity(unchecked) nonisolated(unsafe) static var live = 0 }
-@_silgen_name("__libc_memalign") private func libcAllocate(_ alignment: Int, _ size: Int) -> ReproBlock
-@_silgen_name("__libc_calloc") private func libcCalloc(_ count: Int, _ size: Int) -> ReproBlock
-@_silgen_name("__libc_free") private func libcFree(_ block: ReproBlock)
-@_cdecl("aligned_alloc") public func reproAllocate(_ alignment: Int, _ size: Int) -> ReproBlock {
-  ReproHeap.live += 1
-  return libcAllocate(alignment, size)
-}
-@_cdecl("malloc") public func reproMalloc(_ size: Int) -> ReproBlock { reproAllocate(16, size) }
-@_cdecl("calloc") public func reproCalloc(_ count: Int, _ size: Int) -> ReproBlock {
-  ReproHeap.live += 1
-  return libcCalloc(count, size)
-}
-@_cdecl("posix_memalign")
-public func reproAlign(_ block: UnsafeMutablePointer<ReproBlock>, _ alignment: Int, _ size: Int) -> Int32 {
-  block.pointee = reproAllocate(alignment, size)
-  return 0
-}
-@_cdecl("free") public func reproFree(_ block: ReproBlock) {
-  if Int(bitPattern: block) != 0 { ReproHeap.live -= 1 }
-  libcFree(block)
-}
-@inline(never) @_optimize(none) private func reproLiveBlocks() -> Int { ReproHeap.live }
+  // Each block starts with its size, whose lowest bit says whether the block before it is in use.
+  var status = [CChar](repeating: 0, count: 2048)
+  let file = open("/proc/self/stat", O_RDONLY)
+  _ = (read(file, &status, status.count - 1), close(file))
+  let heapStart = strtol(Array(status.split(separator: 32)[46]) + [0], nil, 10)
+  var live = 0, block = UnsafeMutableRawPointer(bitPattern: heapStart)!
+  while block < sbrk(0) {
+    let size = block.load(fromByteOffset: 8, as: Int.self)
+    live += size & 1
+    block += size & ~7
+  }
+  return live
 #else
-private func reproLiveBlocks() -> Int {
   var statistics = malloc_statistics_t()
   malloc_zone_statistics(nil, &statistics)
   return Int(statistics.blocks_in_use)
-}
-#endif"""
+#endif
+}"""
+# A block in one of glibc's caches would look live, and one with a mapping of its own would not be seen.
+PLAIN_HEAP = "GLIBC_TUNABLES=glibc.malloc.tcache_count=0:glibc.malloc.mxfast=0:glibc.malloc.mmap_max=0"
 
 SANITIZED_LIVE_BLOCKS = """\
 private enum ReproHeap { @exclusivity(unchecked) nonisolated(unsafe) static var live: Int! }
@@ -75,27 +66,5 @@ private func reproHook(_ onMalloc: @convention(c) () -> Void, _ onFree: @convent
   return ReproHeap.live
 }"""
 
-SCRIBBLING_FREE = """\
-// A freed block is scribbled over and never used again, so that a later retain, release or free of it crashes.
-// Its first word links it to the one freed before. On macOS, MallocScribble does the scribbling.
-#if canImport(Glibc)
-private enum ReproHeap {
-  @exclusivity(unchecked) nonisolated(unsafe) static var lastFreed: UnsafeMutableRawPointer?
-}
-@_silgen_name("malloc_usable_size") private func reproSize(_ block: UnsafeMutableRawPointer) -> Int
-@_cdecl("free") public func reproFree(_ block: UnsafeMutableRawPointer?) {
-  guard let block else { return }
-  if block.load(fromByteOffset: 8, as: UInt64.self) == 0xC1C1_C1C1_C1C1_C1C1 { fatalError("freed twice") }
-  memset(block, 0xC1, reproSize(block))
-  block.assumingMemoryBound(to: UnsafeMutableRawPointer?.self).pointee = ReproHeap.lastFreed
-  ReproHeap.lastFreed = block
-}
-private func reproCheckFreedBlocks() {
-  for block in sequence(first: ReproHeap.lastFreed!, next: { $0.load(as: UnsafeMutableRawPointer?.self) }) {
-    let bytes = UnsafeRawBufferPointer(start: block + 8, count: reproSize(block) - 8)
-    if bytes.contains(where: { $0 != 0xC1 }) { fatalError("a freed block was written to") }
-  }
-}
-#else
-private func reproCheckFreedBlocks() {}
-#endif"""
+# The Swift runtime is not instrumented. With freed blocks scribbled over, its retain or release of one crashes.
+SCRIBBLING_SANITIZER = "ASAN_OPTIONS=detect_leaks=0:max_free_fill_size=4096:free_fill_byte=193"

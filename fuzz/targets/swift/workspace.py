@@ -62,6 +62,9 @@ class Workspace:
     def __exit__(self, *exception: object) -> None:
         self._keeper.communicate()
 
+    def without_folder(self, output: str) -> str:
+        return output.replace(f"{self.folder}/", "")
+
     def run(self, command: Sequence[str | Path], limits: Limits | None = None, *, inside: bool = False) -> Exit:
         """Unless it is `inside` the folder, it runs where we do, so that relative paths in users' flags hold."""
         settings = ["ulimit -c 0"]
