@@ -12,6 +12,7 @@ from collections.abc import Callable, Sequence
 from oracles.language import syntax as s
 from oracles.language.primitives import PRIMITIVES, UNARY_MATHS, Form
 from oracles.language.program import Function, FunctionKind, Program, bind
+from oracles.language.rules import same_head
 from oracles.language.spelling import (
     INFIX_PRECEDENCE,
     Precedence,
@@ -97,7 +98,7 @@ class ExpressionPrinter:
         self.locals.update(name for node in descendants(function) for name in declared_names(node))
         self.members = names.members_of(function.owner)
         self.own_members = self.members - self.locals - names.free_functions
-        self.in_scalar = function.owner in REALS
+        self.owner = function.owner
         self.typed_literals = False
 
     def whole(self, expression: s.Expression, known: bool = True, at_least: Precedence = Precedence.TERNARY) -> str:
@@ -211,7 +212,7 @@ class ExpressionPrinter:
         return text, Precedence.POSTFIX
 
     def _library_function(self, name: str) -> str:
-        hidden = name in self.locals or name in self.members or (self.in_scalar and name == "round")
+        hidden = name in self.locals or name in self.members or (self.owner in REALS and name == "round")
         return f"{'Glibc' if name in FROM_C_LIBRARY else 'Swift'}.{name}" if hidden else name
 
     def _initializer(self, operation: s.Operation, argument: s.Expression) -> str:
@@ -226,6 +227,8 @@ class ExpressionPrinter:
         struct = self.program.struct_by_name[made.type.name]
         shown = _shown_parameters([field.type for field in struct.fields], made.arguments)
         inferred = all(generic.name in shown for generic in struct.generics)
+        if same_head(self.owner, made.type):  # here the bare name means the struct with its own parameters
+            inferred = self.owner == made.type
         arguments = [
             labelled(field.name, self.text(argument, True))
             for field, argument in zip(struct.fields, made.arguments, strict=True)

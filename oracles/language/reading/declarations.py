@@ -120,15 +120,15 @@ class Declarations:
 
     def _protocol(self, node: Node) -> Protocol:
         _, _, name, bounds, constraints, block = node.children
-        if constraints.children:
-            raise unsupported(constraints, "`where` clauses on protocols")
+        # That Self is its own tangent changes no result, and the tree has no place for it.
+        (own,) = self.types.constrained([Generic(SELF.name, self.types.bounds(bounds.children))], [constraints])
         place = Place(SELF, (Generic(SELF.name, (name.value,)),))
         requirements = []
         for member in block.children[1:]:
             if member.data != "function" or member.children[3].children or member.children[-1]:
                 raise unsupported(member, "requirements other than plain functions and operators")
             requirements.append(replace(self._function(member, place, name.value).function, generics=()))
-        return Protocol(name.value, tuple(requirements), self.types.bounds(bounds.children))
+        return Protocol(name.value, tuple(requirements), own.bounds)
 
     def _holders(self, structs: list[Node], extensions: list[Node]) -> list[_Holder]:
         owners: list[tuple[Type, Node]] = [(self._own_type(node.children[2].value), node) for node in structs]

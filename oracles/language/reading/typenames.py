@@ -153,7 +153,7 @@ class TypeNames:
     def bounds(self, nodes: Iterable[Node]) -> tuple[str, ...]:
         bounds = []
         for node in nodes:
-            name = node.children[0].value.removeprefix("Binary" * (node.children[0] == "BinaryFloatingPoint"))
+            name = "FloatingPoint" if node.children[0] == "BinaryFloatingPoint" else node.children[0].value
             if name in self.protocols or name in STANDARD_BOUNDS:
                 bounds.append(name)
             elif name not in _IGNORED_BOUNDS:
@@ -168,7 +168,7 @@ class TypeNames:
         by_name = {generic.name: generic for generic in generics}
         for constraint in (each for clause in clauses for each in clause.children[1:]):
             subject, *rest = constraint.children
-            generic = by_name.get(subject.children[0].value)
+            generic = by_name.get("Self" if subject.children[0] == "TangentVector" else subject.children[0].value)
             if generic is not None and len(subject.children) == 2 and isinstance(rest[0], Node):
                 bounds = tuple(dict.fromkeys(generic.bounds + self.bounds(rest)))
                 by_name[generic.name] = replace(generic, bounds=bounds)
@@ -181,7 +181,7 @@ class TypeNames:
 
 def _is_own_tangent(name: str, *sides: Node) -> bool:
     paths = {".".join(part for part in side.children if isinstance(part, Token)) for side in sides}
-    return paths == {name, f"{name}.TangentVector"}
+    return paths in ({name, f"{name}.TangentVector"}, {"Self", "TangentVector"})
 
 
 def tuple_type(elements: Sequence[Type], labels: Sequence[Token | None]) -> TupleType:
