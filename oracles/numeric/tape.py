@@ -96,6 +96,7 @@ class Tape:
 
         inputs = []
         load: Any = 0.0
+        lost: Any = 0.0  # what the outputs lose in forward mode, if every tangent on the way underflows
         node = self.length + 1
         for entries in self._newest_first():
             for precision, left, by_left, left_error, right, by_right, right_error in reversed(entries):
@@ -105,7 +106,8 @@ class Tape:
                 adjoint, size, error, terms = pending.pop(node)
                 error = error + (terms + 1) * (precision.epsilon * (size + error) + precision.tiny)
                 load = load + size * size / precision.huge
-                # Written out twice: a loop over the two operands makes the sweep half as slow again.
+                lost = lost + size * precision.tiny
+                # Written out for each operand, since this is the oracle's hottest loop.
                 if left:
                     a, s, e, t = pending.get(left, nothing)
                     scale = abs(by_left)
@@ -117,7 +119,7 @@ class Tape:
                     e = e + error * scale + (size + error) * right_error
                     pending[right] = (a + adjoint * by_right, s + size * scale, e, t + 1)
                 if node <= input_count:
-                    inputs.append((node, adjoint, error))
+                    inputs.append((node, adjoint, error + lost))
         # A formula may multiply an adjoint by an operand before it divides, so its square has to fit.
         return inputs, not np.all(load < 1.0)
 

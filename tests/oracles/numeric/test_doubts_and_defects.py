@@ -48,8 +48,11 @@ def test_a_gradient_that_cancels_to_zero_is_conclusive():
     assert expect("return sin(x) * sin(x) + cos(x) * cos(x)").doubt is None
 
 
-def test_a_float_tangent_may_underflow():
-    point = expect("return Double(Float(x)) * 1e-50")
+@pytest.mark.parametrize(
+    "body", ["return Double(Float(x)) * 1e-50", "return Double(Float(x * 1e-50 + 1.0))"], ids=["reverse", "forward"]
+)
+def test_a_float_tangent_may_underflow(body):
+    point = expect(body)
     assert point.jacobian_bounds[0, 0] >= point.jacobian[0, 0] > 0
 
 
