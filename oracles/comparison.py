@@ -1,6 +1,7 @@
 """Compares the values and gradients of a run with the expected ones."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -15,7 +16,7 @@ _MISMATCHES_LISTED = 4  # enough to show a pattern, such as two tangents swapped
 
 def expected_gradient(point: PointExpectation, seed: Seed = ONES) -> tuple[Reals, Reals]:
     """The pullback of the seed, and its bounds."""
-    weights = _weights(seed, len(point.values))
+    weights = _weights(seed, len(point.jacobian))
     with np.errstate(all="ignore"):  # the bounds of a doubtful point may be infinite
         return weights @ point.jacobian, np.abs(weights) @ point.jacobian_bounds
 
@@ -30,8 +31,12 @@ def _seed(step: Step) -> Seed | None:
     return step.seed if step.action is Action.CALL or step.action is Action.CONSUME else None
 
 
-def _expected(point: PointExpectation, seed: Seed | None) -> tuple[Reals, Reals]:
-    return (point.values, point.value_bounds) if seed is None else expected_gradient(point, seed)
+def _expected(point: PointExpectation, step: Step) -> tuple[Reals, Reals]:
+    if (seed := _seed(step)) is None:
+        return point.values, point.value_bounds
+    if step.forward:  # a differential is the pullback of the transposed Jacobian
+        point = replace(point, jacobian=point.jacobian.T, jacobian_bounds=point.jacobian_bounds.T)
+    return expected_gradient(point, seed)
 
 
 def compare(
@@ -43,13 +48,12 @@ def compare(
     symptoms: dict[Verdict, Symptom] = {}
     for index in _suspects(outputs, steps, expectation.points):
         step = steps[index]
-        seed = _seed(step)
-        verdict = Verdict.WRONG_VALUE if seed is None else Verdict.WRONG_GRADIENT
+        verdict = Verdict.WRONG_VALUE if _seed(step) is None else Verdict.WRONG_GRADIENT
         if verdict in symptoms:
             continue
         point = confirming(step.point)
         doubts[step.point] = point.doubt
-        if not point.doubt and (mismatch := _mismatch(np.asarray(outputs[index], float), point, seed)):
+        if not point.doubt and (mismatch := _mismatch(np.asarray(outputs[index], float), point, step)):
             symptoms[verdict] = Symptom(verdict, index, mismatch)
     return list(symptoms.values()), doubts
 
@@ -58,14 +62,14 @@ def _suspects(
     outputs: Sequence[Sequence[float]], steps: Sequence[Step], points: Sequence[PointExpectation]
 ) -> list[int]:
     """The steps whose outputs lie outside the bounds, found in one comparison of them all."""
-    known: dict[tuple[int, Seed | None], tuple[Reals, Reals]] = {}
+    known: dict[tuple[int, Seed | None, bool], tuple[Reals, Reals]] = {}
     misshapen, compared, wanted = [], [], []
     for index, (step, output) in enumerate(zip(steps, outputs, strict=False)):
         if step.action is Action.DROP or points[step.point].doubt:
             continue
-        key = (step.point, _seed(step))
+        key = (step.point, _seed(step), step.forward)
         if key not in known:
-            known[key] = _expected(points[step.point], key[1])
+            known[key] = _expected(points[step.point], step)
         if len(output) == len(known[key][0]):
             compared.append(index)
             wanted.append(known[key])
@@ -87,9 +91,12 @@ def _outside(seen: Reals, expected: Reals, bounds: Reals) -> list[int]:
         return np.flatnonzero(~(np.abs(seen - expected) <= bounds)).tolist()
 
 
-def _mismatch(seen: Reals, point: PointExpectation, seed: Seed | None) -> str | None:
-    expected, bounds = _expected(point, seed)
-    what = "the value" if seed is None else f"the gradient for the seed {_seed_text(seed, len(point.values))}"
+def _mismatch(seen: Reals, point: PointExpectation, step: Step) -> str | None:
+    expected, bounds = _expected(point, step)
+    what = "the value"
+    if seed := _seed(step):
+        noun = "directional derivative" if step.forward else "gradient"
+        what = f"the {noun} for the seed {_seed_text(seed, point.jacobian.shape[step.forward])}"
     if len(seen) != len(expected):
         return f"{what} has length {len(seen)}, expected {len(expected)}"
     outside = _outside(seen, expected, bounds)

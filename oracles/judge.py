@@ -51,7 +51,7 @@ def judge(
             verdict, explanation=explanation, signature=observation.signature, oracle_gradient=oracle_gradient
         )
 
-    steps, outputs = plan(point_count), observation.outputs
+    steps, outputs = plan(point_count, observation.forward), observation.outputs
     if observation.ending is Ending.FINISHED and len(outputs) != len(steps):
         raise ValueError(f"a finished run gave {len(outputs)} outputs for {len(steps)} steps")
     consuming = next(index for index, step in enumerate(steps) if step.action is Action.CONSUME)

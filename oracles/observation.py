@@ -86,3 +86,4 @@ class Observation:
     message: str = ""  # the diagnostic, the crash report or the signal
     signature: str = ""  # one line that is the same for crashes or diagnostics that look alike
     fired: Sequence[str] = ()  # the target's passes that changed this program
+    forward: bool = False  # whether its plan had the steps of forward mode too

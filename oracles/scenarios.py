@@ -33,19 +33,26 @@ class Step:
     point: int  # the index of the point; for a pullback, the one at which it was made
     slot: int = 0  # 0 or 1
     seed: Seed = ONES
+    forward: bool = False  # a differential in place of a pullback: it takes the seed to the outputs' tangents
 
 
 CONSUMING_SCENARIO = "called once by its last owner"
 
 
 @cache
-def plan(point_count: int) -> tuple[Step, ...]:
+def plan(point_count: int, forward: bool = False) -> tuple[Step, ...]:
     """The original runs at every point first, as a control: a fault there is not one of differentiation."""
     points = range(point_count)
     return (
         *(Step("original function only", Action.ORIGINAL, point) for point in points),
         *(step for point in points for step in _pullback_steps(point, (point + 1) % point_count)),
+        *(step for point in points for step in _differential_steps(point) if forward),
     )
+
+
+def _differential_steps(point: int) -> Iterator[Step]:
+    for action, seed in ((Action.MAKE, ONES), (Action.CALL, MIXED), (Action.CALL, ZERO), (Action.CONSUME, ONES)):
+        yield Step("forward mode", action, point, seed=seed, forward=True)
 
 
 def _pullback_steps(point: int, other: int) -> Iterator[Step]:

@@ -9,9 +9,9 @@ from oracles.verdicts import Verdict
 _DOING = {
     Action.ORIGINAL: "calling the original function",
     Action.MAKE: "calling the derivative function",
-    Action.CALL: "calling the pullback",
-    Action.CONSUME: "calling the pullback",
-    Action.DROP: "dropping the pullback",
+    Action.CALL: "calling the {}",
+    Action.CONSUME: "calling the {}",
+    Action.DROP: "dropping the {}",
 }
 
 
@@ -23,5 +23,6 @@ class Symptom:
 
     def explain(self, steps: Sequence[Step]) -> str:
         step = steps[self.step]
-        where = f'{_DOING[step.action]} at point {step.point + 1}, in the scenario "{step.scenario}"'
+        doing = _DOING[step.action].format("differential" if step.forward else "pullback")
+        where = f'{doing} at point {step.point + 1}, in the scenario "{step.scenario}"'
         return f"{self.verdict} on {where}: {self.description}"

@@ -6,14 +6,22 @@ from typing import NamedTuple
 
 from fuzz.compiler.autodiff.differentiate import Differentiator
 from fuzz.compiler.autodiff.number_rules import NUMBER_RULES, NumberRules
-from fuzz.compiler.exports import add_exports
-from fuzz.compiler.ir.core import Module, Role
+from fuzz.compiler.exports import export_derivative, export_original
+from fuzz.compiler.ir.core import Module
+from fuzz.compiler.ir.derivative_types import MODES
 from fuzz.compiler.ir.verifier import verify
 from fuzz.compiler.lower.module import lower_program
+from fuzz.compiler.passes.by_address import pass_by_address
+from fuzz.compiler.passes.callee_owned import make_callee_owned
+from fuzz.compiler.passes.cse import merge_common
+from fuzz.compiler.passes.device_tape import move_tapes_to_device
+from fuzz.compiler.passes.inline import inline
+from fuzz.compiler.passes.lower_allocations import lower_allocations
 from fuzz.compiler.passes.ownership import place_ownership
 from fuzz.compiler.passes.prune import prune
 from fuzz.compiler.passes.reabstract import reabstract
 from fuzz.compiler.passes.simplify import simplify
+from fuzz.compiler.passes.specialize_closures import specialize_closures
 from oracles.language.program import Program
 
 
@@ -23,9 +31,17 @@ class Configuration(NamedTuple):
     llvm_level: int = 0
 
 
+_MEMORY_PASSES = ("callee-owned", "by-address", "specialize-closures", "lower-allocations")
 CONFIGURATIONS = {
     "Onone": Configuration("no optimization; LLVM at O0"),
-    "O": Configuration("LLVM at O2", (), 2),
+    "O": Configuration(
+        "the next four together, inlining and merging; LLVM at O2", (*_MEMORY_PASSES, "inline", "cse"), 2
+    ),
+    "callee-owned": Configuration("linear maps consume their context", ("callee-owned",)),
+    "by-address": Configuration("large values are passed by address", ("by-address",)),
+    "specialize-closures": Configuration("linear maps take inner closures' captures", ("specialize-closures",)),
+    "lower-allocations": Configuration("late allocation and copies; stack promotion", ("lower-allocations",)),
+    "device-tape": Configuration("tapes live in a second, simulated memory space", ("device-tape",)),
 }
 
 
@@ -58,8 +74,15 @@ class Compilation:
         stages = [
             Stage("lower", self._lower),
             Stage("differentiate", self._differentiate),
+            Stage("callee-owned", make_callee_owned, optional=True),
+            Stage("by-address", pass_by_address, optional=True),
+            Stage("specialize-closures", specialize_closures, optional=True),
             Stage("reabstract", reabstract),
+            Stage("inline", inline, optional=True),
             Stage("prune", prune),
+            Stage("cse", merge_common, optional=True),
+            Stage("lower-allocations", lower_allocations, optional=True),
+            Stage("device-tape", move_tapes_to_device, optional=True),
             Stage("ownership", place_ownership),
         ]
         return [stage for stage in stages if not stage.optional or stage.name in self._passes]
@@ -88,9 +111,10 @@ class Compilation:
 
     def _differentiate(self, module: Module) -> None:
         rules = NUMBER_RULES | {op: rule for each in self._sabotage for op, rule in each.rules.items()}
-        differentiator = Differentiator(module, rules)
+        differentiator = Differentiator(module, rules, name_origins="specialize-closures" in self._passes)
         entry = module.functions[self._program.entry]
-        vjp = differentiator.vjp(entry)
+        export_original(module, entry)
+        for mode in MODES:
+            export_derivative(module, differentiator.derivative(entry, mode), mode)
         differentiator.finish()
-        add_exports(module, entry, vjp)
-        simplify(module, Role.PULLBACK)
+        simplify(module, *(mode.linear_map for mode in MODES))

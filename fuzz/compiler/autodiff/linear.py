@@ -1,17 +1,16 @@
-"""The linear step that stands for one active instruction, for each kind of instruction."""
+"""The linear step that stands for one active instruction. `structure_rules` has those of tuples and arrays."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 
 from fuzz.compiler.autodiff.number_rules import NumberRules, Partial, Term
-from fuzz.compiler.autodiff.tangents import Tangent, TangentBuilder, elements_of
+from fuzz.compiler.autodiff.tangents import Tangent, TangentBuilder, as_leaf
 from fuzz.compiler.ir import ops
 from fuzz.compiler.ir.builder import Builder
 from fuzz.compiler.ir.core import Block, Constant, Instruction, Value
-from fuzz.compiler.ir.ops import Op
-from fuzz.compiler.ir.types import INT, as_array, as_signature, as_tuple, tangent
+from fuzz.compiler.ir.types import BOOL, as_signature
 
 
 class LinearBuilder(TangentBuilder, ABC):
@@ -32,7 +31,10 @@ class LinearBuilder(TangentBuilder, ABC):
 
 
 class Step(ABC):
-    """Made while the derivative function is built: it emits the instruction there, and what it needs saved."""
+    """Made while the derivative function is built: it emits the instruction there, and what it needs saved.
+
+    Both directions are only asked for when at least one of the tangents that they are given is not zero.
+    """
 
     residuals: Sequence[Value] = ()
 
@@ -43,100 +45,50 @@ class Step(ABC):
         builder.block.instructions.append(instruction)
 
     @abstractmethod
+    def push(self, linear: LinearBuilder, tangents: list[Tangent]) -> Sequence[Tangent]:
+        """The results' tangents, given those of the operands."""
+
+    @abstractmethod
     def pull(self, linear: LinearBuilder, seeds: list[Tangent]) -> None:
-        """Add to the operands' adjoints, given those of the results, of which at least one is not zero."""
+        """Add to the operands' adjoints, given those of the results."""
+
+
+Steps = Mapping[Block, Sequence[Step]]
 
 
 class NumberStep(Step):
     def __init__(self, builder: Builder, instruction: Instruction, rules: NumberRules, active: set[Value]) -> None:
         super().__init__(builder, instruction)
         terms = [Term(builder, value) for value in self.results + self.operands]
-        pairs = zip(self.operands, rules[instruction.op], strict=True)
-        self.partials = [(operand, rule(*terms)) for operand, rule in pairs if operand in active]
-        self.residuals = [partial.residual for _, partial in self.partials if partial.residual]
+        self.partials = {
+            i: rule(*terms) for i, rule in enumerate(rules[instruction.op]) if self.operands[i] in active
+        }
+        self.residuals = [partial.residual for partial in self.partials.values() if partial.residual]
+
+    def push(self, linear: LinearBuilder, tangents: list[Tangent]) -> Sequence[Tangent]:
+        total: Tangent = None
+        for position, partial in self.partials.items():
+            if isinstance(given := tangents[position], Value):
+                scaled = _scale(linear, partial, given)
+                if partial.may_be_singular:
+                    # A constant argument's tangent is a zero like any other here, and must stay one.
+                    moves = linear.emit(ops.OPS["ne"], [given, Constant(given.type, 0.0)], BOOL)
+                    scaled = linear.emit(ops.SELECT, [moves, scaled, given], given.type)
+                total = linear.plus(total, scaled)
+        return [total]
 
     def pull(self, linear: LinearBuilder, seeds: list[Tangent]) -> None:
-        for operand, partial in self.partials:
-            linear.accumulate(operand, self._scale(linear, partial, _leaf(seeds[0])))
-
-    @staticmethod
-    def _scale(linear: LinearBuilder, partial: Partial, value: Value) -> Value:
-        if partial.op is None:
-            return value
-        operands = [value, linear.saved(partial.residual)] if partial.residual else [value]
-        if partial.op is ops.SELECT:
-            operands = [operands[1], value, Constant(value.type, 0.0)]
-        return linear.emit(partial.op, operands, value.type)
+        for position, partial in self.partials.items():
+            linear.accumulate(self.operands[position], _scale(linear, partial, as_leaf(seeds[0])))
 
 
-class ConversionStep(Step):
-    def pull(self, linear: LinearBuilder, seeds: list[Tangent]) -> None:
-        inverse = {ops.CONVERT: ops.CONVERT, ops.TRACK: ops.UNTRACK, ops.UNTRACK: ops.TRACK}[self.instruction.op]
-        linear.accumulate(self.operands[0], linear.emit(inverse, [_leaf(seeds[0])], self.operands[0].type))
-
-
-class TupleStep(Step):
-    def pull(self, linear: LinearBuilder, seeds: list[Tangent]) -> None:
-        for operand, seed in zip(self.operands, elements_of(seeds[0], self.results[0].type), strict=True):
-            linear.accumulate(operand, seed)
-
-
-class ProjectionStep(Step):
-    """`extract` or `destructure`: the results are the elements from position `number` on."""
-
-    def pull(self, linear: LinearBuilder, seeds: list[Tangent]) -> None:
-        whole = as_tuple(self.operands[0].type)
-        elements: list[Tangent] = [None] * len(whole.elements)
-        for position, seed in enumerate(seeds, self.instruction.number):
-            if position not in whole.constant:
-                elements[position] = seed
-        linear.accumulate(self.operands[0], tuple(elements))
-
-
-class ArrayLiteralStep(Step):
-    def pull(self, linear: LinearBuilder, seeds: list[Tangent]) -> None:
-        for index, operand in enumerate(self.operands):
-            _pull_element(linear, _leaf(seeds[0]), Constant(INT, index), operand)
-
-
-class ElementStep(Step):
-    def __init__(self, builder: Builder, instruction: Instruction) -> None:
-        super().__init__(builder, instruction)
-        self.residuals = [builder.emit(ops.COUNT, self.operands[:1], INT), self.operands[1]]
-
-    def pull(self, linear: LinearBuilder, seeds: list[Tangent]) -> None:
-        # In place: a loop that reads n elements must not make n arrays.
-        array = self.operands[0]
-        type_ = as_array(tangent(array.type))
-        so_far = linear.materialize(linear.tangents.get(array), type_)
-        operands = [so_far, *map(linear.saved, self.residuals), linear.materialize(seeds[0], type_.element)]
-        linear.tangents[array] = linear.emit(ops.ADD_TO_ELEMENT, operands, type_)
-
-
-class AppendStep(Step):
-    def __init__(self, builder: Builder, instruction: Instruction) -> None:
-        # Counted first, so that the append is the array's last use.
-        self.residuals = [builder.emit(ops.COUNT, instruction.operands[:1], INT)]
-        super().__init__(builder, instruction)
-
-    def pull(self, linear: LinearBuilder, seeds: list[Tangent]) -> None:
-        (array, element), seed = self.operands, _leaf(seeds[0])
-        _pull_element(linear, seed, linear.saved(self.residuals[0]), element)
-        if array in linear.active:
-            linear.accumulate(array, linear.emit(ops.DROP_LAST, [seed], seed.type))
-
-
-class ConcatenateStep(Step):
-    def __init__(self, builder: Builder, instruction: Instruction) -> None:
-        super().__init__(builder, instruction)
-        self.residuals = [builder.emit(ops.COUNT, [each], INT) for each in (self.operands[0], self.results[0])]
-
-    def pull(self, linear: LinearBuilder, seeds: list[Tangent]) -> None:
-        seed = _leaf(seeds[0])
-        middle, end = map(linear.saved, self.residuals)
-        for operand, bounds in zip(self.operands, ((Constant(INT, 0), middle), (middle, end)), strict=True):
-            if operand in linear.active:
-                linear.accumulate(operand, linear.emit(ops.SLICE_OR_ZERO, [seed, *bounds], seed.type))
+def _scale(linear: LinearBuilder, partial: Partial, value: Value) -> Value:
+    if partial.op is None:
+        return value
+    operands = [value, linear.saved(partial.residual)] if partial.residual else [value]
+    if partial.op is ops.SELECT:
+        operands = [operands[1], value, Constant(value.type, 0.0)]
+    return linear.emit(partial.op, operands, value.type)
 
 
 class CallStep(Step):
@@ -144,11 +96,14 @@ class CallStep(Step):
 
     def __init__(self, builder: Builder, instruction: Instruction, arguments: Sequence[Value]) -> None:
         super().__init__(builder, instruction)
-        self.arguments = list(arguments)
+        self.operands = list(arguments)
         self.residuals = [self.results.pop()]
 
+    def push(self, linear: LinearBuilder, tangents: list[Tangent]) -> Sequence[Tangent]:
+        return [linear.open(each) for each in self._apply(linear, tangents)]
+
     def pull(self, linear: LinearBuilder, seeds: list[Tangent]) -> None:
-        for argument, adjoint in zip(self.arguments, self._apply(linear, seeds), strict=True):
+        for argument, adjoint in zip(self.operands, self._apply(linear, seeds), strict=True):
             if argument in linear.active:
                 linear.accumulate(argument, linear.open(adjoint))
 
@@ -156,28 +111,3 @@ class CallStep(Step):
         linear_map = linear.saved(self.residuals[0])
         slots = zip(tangents, as_signature(linear_map.type).parameters, strict=True)
         return linear.apply(linear_map, [linear.materialize(each, slot.type) for each, slot in slots])
-
-
-STRUCTURAL_STEPS: dict[Op, Callable[[Builder, Instruction], Step]] = {
-    ops.CONVERT: ConversionStep,
-    ops.TRACK: ConversionStep,
-    ops.UNTRACK: ConversionStep,
-    ops.TUPLE: TupleStep,
-    ops.EXTRACT: ProjectionStep,
-    ops.DESTRUCTURE: ProjectionStep,
-    ops.ARRAY: ArrayLiteralStep,
-    ops.ELEMENT: ElementStep,
-    ops.APPEND: AppendStep,
-    ops.CONCATENATE: ConcatenateStep,
-}
-
-
-def _leaf(symbolic: Tangent) -> Value:
-    assert isinstance(symbolic, Value)
-    return symbolic
-
-
-def _pull_element(linear: LinearBuilder, seed: Value, index: Value, element: Value) -> None:
-    if element in linear.active:
-        adjoint = linear.emit(ops.ELEMENT_OR_ZERO, [seed, index], as_array(seed.type).element)
-        linear.accumulate(element, linear.open(adjoint))

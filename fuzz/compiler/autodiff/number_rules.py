@@ -59,6 +59,7 @@ class Partial(NamedTuple):
 
     op: Op | None = None
     residual: Value | None = None
+    may_be_singular: bool = False  # it can be infinite or NaN where the operation itself is finite
 
 
 def times(term: Term) -> Partial:
@@ -71,6 +72,10 @@ def over(term: Term) -> Partial:
 
 def only_if(condition: Term) -> Partial:
     return Partial(ops.SELECT, condition.value)
+
+
+def singular(partial: Partial) -> Partial:
+    return partial._replace(may_be_singular=True)
 
 
 def _gaussian(x: Term, sign: float) -> Partial:
@@ -87,7 +92,10 @@ _BY_NAME: dict[str, tuple[Callable[..., Partial], ...]] = {
     "div": (lambda r, x, y: over(y), lambda r, x, y: times(-(r / y))),
     "neg": (lambda r, x: Partial(ops.NEG),),
     "fma": (lambda r, x, y, z: times(y), lambda r, x, y, z: times(x), lambda r, x, y, z: Partial()),
-    "pow": (lambda r, x, y: times(y * x.call("pow", y - 1)), lambda r, x, y: times(r * x.call("log"))),
+    "pow": (
+        lambda r, x, y: singular(times(y * x.call("pow", y - 1))),
+        lambda r, x, y: singular(times(r * x.call("log"))),
+    ),
     "minimum": (lambda r, x, y: only_if(x.compare("le", y)), lambda r, x, y: only_if(x.compare("gt", y))),
     "maximum": (lambda r, x, y: only_if(x.compare("gt", y)), lambda r, x, y: only_if(x.compare("le", y))),
     "exp": (lambda r, x: times(r),),
@@ -97,20 +105,20 @@ _BY_NAME: dict[str, tuple[Callable[..., Partial], ...]] = {
     "log2": (lambda r, x: over(x * math.log(2)),),
     "log10": (lambda r, x: over(x * math.log(10)),),
     "log1p": (lambda r, x: over(x + 1),),
-    "sqrt": (lambda r, x: over(r * 2),),
+    "sqrt": (lambda r, x: singular(over(r * 2)),),
     "erf": (lambda r, x: _gaussian(x, 1),),
     "erfc": (lambda r, x: _gaussian(x, -1),),
     "sin": (lambda r, x: times(x.call("cos")),),
     "cos": (lambda r, x: times(-x.call("sin")),),
     "tan": (lambda r, x: times(r * r + 1),),
-    "asin": (lambda r, x: over((1 - x * x).call("sqrt")),),
-    "acos": (lambda r, x: over(-(1 - x * x).call("sqrt")),),
+    "asin": (lambda r, x: singular(over((1 - x * x).call("sqrt"))),),
+    "acos": (lambda r, x: singular(over(-(1 - x * x).call("sqrt"))),),
     "atan": (lambda r, x: over(x * x + 1),),
     "sinh": (lambda r, x: times(x.call("cosh")),),
     "cosh": (lambda r, x: times(x.call("sinh")),),
     "tanh": (lambda r, x: times(1 - r * r),),
     "asinh": (lambda r, x: over((x * x + 1).call("sqrt")),),
-    "acosh": (lambda r, x: over((x * x - 1).call("sqrt")),),
+    "acosh": (lambda r, x: singular(over((x * x - 1).call("sqrt"))),),
     "atanh": (lambda r, x: over(1 - x * x),),
 }
 NUMBER_RULES: NumberRules = {ops.OPS[name]: partials for name, partials in _BY_NAME.items()}

@@ -4,10 +4,9 @@ Adjoints are SSA values. An adjoint exists just where its value is live in the V
 in a loop starts from zero again in each iteration.
 """
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from fuzz.compiler.autodiff.linear import LinearBuilder, Step
+from fuzz.compiler.autodiff.linear import LinearBuilder, Steps
 from fuzz.compiler.autodiff.tangents import Tangent, flatten, leaf_types, unflatten
 from fuzz.compiler.autodiff.trace import Trace
 from fuzz.compiler.ir import ops
@@ -35,10 +34,15 @@ class Merge:
     passed: list[bool]  # for each residual, then each leaf of each adjoint: whether it is a block parameter
 
 
-class PullbackBuilder(LinearBuilder):
-    def __init__(
-        self, pullback: Function, active: set[Value], steps: Mapping[Block, Sequence[Step]], trace: Trace
-    ) -> None:
+def build_pullback(vjp: Function, pullback: Function, active: set[Value], steps: Steps) -> list[Value]:
+    """Also makes the VJP record its trace, and gives what the pullback captures."""
+    trace = Trace(vjp, (value for each in steps.values() for step in each for value in step.residuals))
+    _PullbackBuilder(pullback, active, steps, trace).build(vjp.exit_block)
+    return trace.record()
+
+
+class _PullbackBuilder(LinearBuilder):
+    def __init__(self, pullback: Function, active: set[Value], steps: Steps, trace: Trace) -> None:
         super().__init__(pullback.blocks[0], active)
         self._pullback = pullback
         self._steps = steps

@@ -41,6 +41,11 @@ class TangentBuilder(Builder):
         return self.emit(ops.ADD if is_number else ops.SUM, [left, right], left.type)
 
 
+def as_leaf(symbolic: Tangent) -> Value:
+    assert isinstance(symbolic, Value)
+    return symbolic
+
+
 def elements_of(symbolic: Tangent, type_: Type) -> tuple[Tangent, ...]:
     assert not isinstance(symbolic, Value)
     return symbolic or (None,) * len(as_tuple(type_).elements)

@@ -19,15 +19,11 @@ from fuzz.compiler.ir.types import CONTEXT, ENTRY, UNIT, Enum, Tuple
 
 
 class Trace:
-    def __init__(self, vjp: Function, graph: Graph, exit_block: Block, residuals: Iterable[Value]) -> None:
-        self.graph = graph
+    def __init__(self, vjp: Function, residuals: Iterable[Value]) -> None:
+        self.graph = graph = Graph(vjp)
+        self._vjp = vjp
         self._dominators = graph.immediate_dominators()
-        self._saved_by: dict[Block, list[Value]] = {block: [] for block in vjp.blocks}
-        home = {value: block for block in vjp.blocks for value in defined_values(block)}
-        for value in dict.fromkeys(residuals):
-            if not isinstance(value, Constant):
-                self._saved_by[home.get(value, vjp.blocks[0])].append(value)
-
+        self._saved_by = by_defining_block(vjp, residuals)
         self.enums = {block: Value(UNIT) for block in vjp.blocks if len(graph.predecessors[block]) > 1}
         for block, value in self.enums.items():
             self._saved_by[block].append(value)
@@ -39,7 +35,7 @@ class Trace:
         # In block order, an enum's type is known before a forward edge carries it.
         for block, value in self.enums.items():
             value.type = Enum([self._case_type(source, block) for source in graph.predecessors[block]])
-        self.captured = self.saved_up_to(exit_block)
+        self.captured = self.saved_up_to(vjp.exit_block)
         self.has_loop = any(graph.is_backward(*edge) for edge in self.payloads)
 
     def saved_up_to(self, block: Block, below: Block | None = None) -> list[Value]:
@@ -50,27 +46,39 @@ class Trace:
             return Tuple([ENTRY])
         return Tuple([value.type for value in self.payloads[source, block]])
 
-    def record(self, exit_builder: Builder) -> list[Value]:
+    def record(self) -> list[Value]:
         """Make the VJP record the trace, and give what its pullback captures."""
-        context = Value(CONTEXT)
-        if self.has_loop:
-            first = self.graph.blocks[0]
-            line = first.terminator.line
-            first.instructions.insert(0, Instruction(ops.MAKE_CONTEXT, [], [context], line))
+        context = add_context(self._vjp) if self.has_loop else None
         for block, value in self.enums.items():
             block.parameters.append(value)
             for case, source in enumerate(self.graph.predecessors[block]):
-                jump = source.instructions.pop()
-                builder = Builder(source, jump.line)
-                payload = self.payloads[source, block]
-                if self.graph.is_backward(source, block):
-                    payload = [store_entry(builder, context, payload)]
-                jump.operands.append(builder.emit(ops.ENUM, payload, value.type, case))
-                source.instructions.append(jump)
-        if not self.has_loop:
+                with Builder.before_terminator(source) as builder:
+                    payload = self.payloads[source, block]
+                    if context and self.graph.is_backward(source, block):
+                        payload = [store_entry(builder, context, payload)]
+                    traced = builder.emit(ops.ENUM, payload, value.type, case)
+                source.terminator.operands.append(traced)
+        if not context:
             return self.captured
-        store_entry(exit_builder, context, self.captured)
+        with Builder.before_terminator(self._vjp.exit_block) as builder:
+            store_entry(builder, context, self.captured)
         return [context]
+
+
+def by_defining_block(function: Function, residuals: Iterable[Value]) -> dict[Block, list[Value]]:
+    """Each residual once, constants apart: a linear map can name those itself."""
+    saved_by: dict[Block, list[Value]] = {block: [] for block in function.blocks}
+    home = {value: block for block in function.blocks for value in defined_values(block)}
+    for value in dict.fromkeys(residuals):
+        if not isinstance(value, Constant):
+            saved_by[home.get(value, function.blocks[0])].append(value)
+    return saved_by
+
+
+def add_context(function: Function) -> Value:
+    context, instructions = Value(CONTEXT), function.blocks[0].instructions
+    instructions.insert(0, Instruction(ops.MAKE_CONTEXT, [], [context], instructions[0].line))
+    return context
 
 
 def store_entry(builder: Builder, context: Value, values: list[Value]) -> Value:

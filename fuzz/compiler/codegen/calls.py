@@ -8,13 +8,12 @@ is indirect and as its leaves if not.
 from functools import lru_cache
 from typing import NamedTuple
 
-from fuzz.compiler.codegen.layout import HEADER, Leaf, leaves_of, size_of
-from fuzz.compiler.codegen.objects import storage
 from fuzz.compiler.codegen.rules import writes
 from fuzz.compiler.codegen.tables import CODE_OFFSET, Request
 from fuzz.compiler.codegen.writer import Row, Writer, leaves_of_all, tuple_of
 from fuzz.compiler.ir import ops
 from fuzz.compiler.ir.core import Forwarder, Instruction, Role, arguments_of
+from fuzz.compiler.ir.layout import HEADER, Leaf, leaves_of
 from fuzz.compiler.ir.types import CACHE_SIZE, Signature, Tuple
 
 
@@ -123,8 +122,6 @@ def _closure(writer: Writer, instruction: Instruction) -> Row:
     instance = writer.ask(Request("instance", instruction.types, instruction.symbol))
     if not instruction.operands:
         return (instance,)
-    captured = tuple_of(instruction.operands)
-    place = "null" if captured.address_only else storage(writer, instruction, size_of(captured))
-    closure = writer.runtime("ptr", "closure", f"ptr {instance}, ptr {place}")
+    closure = writer.runtime("ptr", "closure", f"ptr {instance}")
     writer.store(closure, *writer.joined(instruction.operands), HEADER)
     return (closure,)

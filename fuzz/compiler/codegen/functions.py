@@ -2,12 +2,12 @@
 
 from fuzz.compiler.codegen import numbers, objects, values  # noqa: F401 - they fill the table of rules
 from fuzz.compiler.codegen.calls import direct_results, write_prologue
-from fuzz.compiler.codegen.layout import ENUM_HEADER, in_registers
 from fuzz.compiler.codegen.rules import RULES
 from fuzz.compiler.codegen.writer import Writer, leaves_of_all
 from fuzz.compiler.ir import ops
 from fuzz.compiler.ir.core import Block, Instruction, Role
 from fuzz.compiler.ir.flow import Graph
+from fuzz.compiler.ir.layout import ENUM_HEADER, in_registers
 from fuzz.compiler.ir.types import Enum
 
 

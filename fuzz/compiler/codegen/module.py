@@ -12,7 +12,7 @@ from fuzz.compiler.codegen.writer import Site, Writer
 from fuzz.compiler.ir.core import Module, Role
 from fuzz.compiler.ir.types import Signature
 
-RUNTIME_FILES = ("heap.ll", "values.ll", "arrays.ll", "closures.ll")
+RUNTIME_FILES = ("heap.ll", "values.ll", "arrays.ll", "closures.ll", "contexts.ll")
 _CALLED = re.compile(r" @([a-z][\w.]*)\(")
 _DEFINED = re.compile(r"^define (\w+) @(gs_\w+)(\(.*\))", re.MULTILINE)
 _INTRINSICS = {

@@ -1,11 +1,11 @@
 """Instructions on numbers. A Tracked operand is unboxed, and a Tracked result boxed."""
 
-from fuzz.compiler.codegen.layout import WORD, leaves_of
 from fuzz.compiler.codegen.objects import storage
 from fuzz.compiler.codegen.rules import writes
 from fuzz.compiler.codegen.writer import Row, Writer
 from fuzz.compiler.ir import ops
 from fuzz.compiler.ir.core import Instruction, Value
+from fuzz.compiler.ir.layout import WORD, leaves_of
 from fuzz.compiler.ir.ops import OPS
 from fuzz.compiler.ir.types import F32, F64, Tracked
 from oracles.language.primitives import UNARY_MATHS

@@ -1,16 +1,16 @@
 """Instructions on arrays and loop contexts, which the runtime keeps."""
 
-from fuzz.compiler.codegen.layout import ARRAY_HEADER, HEADER, leaves_of
 from fuzz.compiler.codegen.rules import writes
-from fuzz.compiler.codegen.writer import Row, Writer, leaves_of_all
+from fuzz.compiler.codegen.writer import Row, Writer, leaves_of_all, tuple_of
 from fuzz.compiler.ir import ops
 from fuzz.compiler.ir.core import Instruction
-from fuzz.compiler.ir.types import as_array
+from fuzz.compiler.ir.layout import ARRAY_HEADER, HEADER, WORD, leaves_of, size_of
+from fuzz.compiler.ir.types import UNIT, as_array
 
 
 def storage(writer: Writer, instruction: Instruction, payload_bytes: int) -> str:
-    """Where a new object goes: null for the heap."""
-    return "null"
+    """Where a new object goes: null for the heap. It has a guard word after its payload."""
+    return writer.slot(UNIT, HEADER + payload_bytes + WORD) if instruction.number == ops.ON_STACK else "null"
 
 
 def _operands(writer: Writer, instruction: Instruction, count: int | None = None) -> str:
@@ -23,15 +23,35 @@ def _array(writer: Writer, instruction: Instruction) -> Row:
     if not instruction.operands:
         return ("null",)
     element, count = as_array(instruction.results[0].type).element, len(instruction.operands)
-    array = writer.runtime("ptr", "array", f"ptr {writer.layout(element)}, i64 {count}, ptr null")
+    place = "null" if element.address_only else storage(writer, instruction, 2 * WORD + count * size_of(element))
+    array = writer.runtime("ptr", "array", f"ptr {writer.layout(element)}, i64 {count}, ptr {place}")
     writer.store(array, *writer.joined(instruction.operands), ARRAY_HEADER)
     return (array,)
 
 
-@writes(ops.COUNT, ops.CONCATENATE, ops.SLICE_OR_ZERO, ops.DROP_LAST, ops.LAST_ENTRY)
+@writes(ops.COUNT, ops.CONCATENATE, ops.SLICE_OR_ZERO, ops.DROP_LAST, ops.SIZE_HINT)
+@writes(ops.LAST_ENTRY, ops.NEXT_ENTRY, ops.IS_UNIQUE)
 def _plain_runtime_call(writer: Writer, instruction: Instruction) -> Row:
     result = leaves_of(instruction.results[0].type)[0].llvm
     return (writer.runtime(result, instruction.op.name, _operands(writer, instruction)),)
+
+
+@writes(ops.ALLOCATE_ARRAY, ops.SPELL_OUT)
+def _new_elements(writer: Writer, instruction: Instruction) -> Row:
+    layout = writer.layout(as_array(instruction.results[0].type).element)
+    return (writer.runtime("ptr", instruction.op.name, f"{_operands(writer, instruction)}, ptr {layout}"),)
+
+
+@writes(ops.ELEMENT_SIZE)
+def _element_size(writer: Writer, instruction: Instruction) -> Row:
+    return (writer.runtime("i64", "element_size", f"ptr {writer.layout(instruction.types[0])}"),)
+
+
+@writes(ops.COPY_ELEMENTS)
+def _copy_elements(writer: Writer, instruction: Instruction) -> Row:
+    target, at, source, extent = map(writer.one, instruction.operands)
+    writer.runtime("void", "copy_elements", f"ptr {target}, i64 {at}, ptr {source}, i64 0, i64 {extent}")
+    return (target,)
 
 
 @writes(ops.ELEMENT)
@@ -83,3 +103,23 @@ def _store_entry(writer: Writer, instruction: Instruction) -> Row:
 def _load_entry(writer: Writer, instruction: Instruction) -> Row:
     address = writer.runtime("ptr", "open", f"ptr {writer.one(instruction.operands[1])}")
     return _load_projection(writer, address, instruction)
+
+
+@writes(ops.BEFORE_ENTRIES)
+def _before_entries(writer: Writer, instruction: Instruction) -> Row:
+    return writer.row(instruction.operands[0])
+
+
+@writes(ops.TAKE_ENTRY, ops.COPY_FROM_DEVICE)
+def _copy_entry_out(writer: Writer, instruction: Instruction) -> Row:
+    slot = writer.slot(tuple_of(instruction.results))
+    writer.runtime("void", instruction.op.name, f"{_operands(writer, instruction)}, ptr {slot}")
+    return writer.load(slot, leaves_of_all(instruction.results))
+
+
+@writes(ops.COPY_TO_DEVICE)
+def _copy_to_device(writer: Writer, instruction: Instruction) -> Row:
+    staged = writer.slot(instruction.types[0])
+    writer.store(staged, *writer.joined(instruction.operands[1:]))
+    arguments = f"{_operands(writer, instruction, 1)}, ptr {staged}, ptr {writer.layout(instruction.types[0])}"
+    return (writer.runtime("ptr", "copy_to_device", arguments),)

@@ -12,9 +12,9 @@ instances of its generic callees) it reads from that table, which is filled here
 import re
 from typing import NamedTuple
 
-from fuzz.compiler.codegen.layout import WORD, layout_of, size_of
 from fuzz.compiler.errors import UnsupportedError
 from fuzz.compiler.ir.core import Module, Role
+from fuzz.compiler.ir.layout import WORD, layout_of, size_of
 from fuzz.compiler.ir.types import Tuple, Type, head, substitute
 
 CODE_OFFSET = 2 * WORD

@@ -1,10 +1,10 @@
 """Instructions on values of any type: ownership, tuples, enums, and tangent arithmetic."""
 
-from fuzz.compiler.codegen.layout import ENUM_HEADER, WORD, in_registers, leaves_of
 from fuzz.compiler.codegen.rules import writes
 from fuzz.compiler.codegen.writer import Row, Writer
 from fuzz.compiler.ir import ops
 from fuzz.compiler.ir.core import Instruction
+from fuzz.compiler.ir.layout import ENUM_HEADER, WORD, in_registers, leaves_of
 from fuzz.compiler.ir.types import Array, Enum, as_tuple
 
 

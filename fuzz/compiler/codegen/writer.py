@@ -8,9 +8,9 @@ import struct
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from fuzz.compiler.codegen.layout import WORD, Leaf, leaves_of, size_of
 from fuzz.compiler.codegen.tables import Request, Tables
 from fuzz.compiler.ir.core import Constant, Function, Module, Value
+from fuzz.compiler.ir.layout import WORD, Leaf, leaves_of, size_of
 from fuzz.compiler.ir.types import F32, F64, UNIT, Tuple, Type
 
 Row = Sequence[str]  # the LLVM values of a value's leaves

@@ -1,6 +1,8 @@
 """Appending instructions to a block."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Self
 
 from fuzz.compiler.ir import ops
 from fuzz.compiler.ir.core import Block, Function, Instruction, Role, Value
@@ -12,6 +14,13 @@ class Builder:
     def __init__(self, block: Block, line: int = 0) -> None:
         self.block = block
         self.line = line
+
+    @classmethod
+    @contextmanager
+    def before_terminator(cls, block: Block) -> Iterator[Self]:
+        terminator = block.instructions.pop()
+        yield cls(block, terminator.line)
+        block.instructions.append(terminator)
 
     def emit(self, op: Op, operands: Sequence[Value], type_: Type, number: int = 0) -> Value:
         result = Value(type_)

@@ -60,6 +60,8 @@ class Role(StrEnum):
     REQUIREMENT = "requirement"  # no body: a call goes through the witness table of its type argument
     VJP = "vjp"
     PULLBACK = "pullback"
+    JVP = "jvp"
+    DIFFERENTIAL = "differential"
     SUBSET_THUNK = "subset_thunk"
     REABSTRACTION_THUNK = "reabstraction_thunk"
     EXPORT = "export"
@@ -89,6 +91,10 @@ class Function:
     @property
     def parameters(self) -> list[Value]:
         return self.blocks[0].parameters
+
+    @property
+    def exit_block(self) -> Block:
+        return next(block for block in reversed(self.blocks) if block.terminator.op is ops.RETURN)
 
     @property
     def own_types(self) -> tuple[Type, ...]:

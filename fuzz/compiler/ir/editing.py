@@ -1,9 +1,11 @@
 """Changes that several stages make to a function."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
+from fuzz.compiler.ir.builder import Builder
 from fuzz.compiler.ir.core import Block, Function, Instruction, Module, Value
 from fuzz.compiler.ir.flow import defined_values
+from fuzz.compiler.ir.ops import Op
 from fuzz.compiler.ir.types import Type, as_signature
 
 
@@ -55,14 +57,30 @@ def replace_uses(function: Function, replacements: Mapping[Value, Value]) -> Non
                     operands[position] = resolve(value, replacements)
 
 
+def expand(functions: Iterable[Function], op: Op, rewrite: Callable[[Builder, Instruction], object]) -> bool:
+    """Let `rewrite` emit something in place of each use of the op. The last instruction takes over its results."""
+    found = False
+    for block in (block for function in functions for block in function.blocks):
+        if op in [each.op for each in block.instructions]:
+            found = True
+            instructions, block.instructions = block.instructions, []
+            for instruction in instructions:
+                if instruction.op is op:
+                    rewrite(Builder(block, instruction.line), instruction)
+                    block.instructions[-1].results = instruction.results
+                else:
+                    block.instructions.append(instruction)
+    return found
+
+
 def retype(module: Module, change: Callable[[Type], Type]) -> None:
     """Change the type of every function, value and type argument that has a signature in it."""
     for function in module.functions.values():
         function.signature = as_signature(change(function.signature))
-        retype_body(function, change)
+        _retype_body(function, change)
 
 
-def retype_body(function: Function, change: Callable[[Type], Type]) -> None:
+def _retype_body(function: Function, change: Callable[[Type], Type]) -> None:
     values = [*function.captures, *(value for block in function.blocks for value in defined_values(block))]
     for value in values:
         if value.type.has_function:

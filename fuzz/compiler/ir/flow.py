@@ -1,13 +1,16 @@
 """Control flow and data flow within one function."""
 
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from typing import TypeVar
 
 from fuzz.compiler.ir.core import Block, Function, Value
 
+Node = TypeVar("Node")
 
-def reverse_postorder(start: Block, successors: Callable[[Block], Sequence[Block]]) -> list[Block]:
-    """Each block after its dominators. Only the edges that close a loop point backwards in it."""
-    order: list[Block] = []
+
+def reverse_postorder(start: Node, successors: Callable[[Node], Sequence[Node]]) -> list[Node]:
+    """Each node after its dominators. Only the edges that close a loop point backwards in it."""
+    order: list[Node] = []
     seen = {start}
     stack = [(start, reversed(successors(start)))]
     while stack:
@@ -44,6 +47,35 @@ class Graph:
 
     def is_loop_header(self, block: Block) -> bool:
         return any(self.is_backward(source, block) for source in self.predecessors[block])
+
+    def blocks_in_loops(self) -> set[Block]:
+        inside: set[Block] = set()
+        for header in self.blocks:  # an outer loop comes first, and takes in its inner ones
+            pending = [source for source in self.predecessors[header] if self.is_backward(source, header)]
+            if pending:
+                inside.add(header)
+            while pending:
+                if (block := pending.pop()) not in inside:
+                    inside.add(block)
+                    pending += self.predecessors[block]
+        return inside
+
+    def dominated_numbers(self) -> dict[Block, range]:
+        """Blocks numbered so that those which one dominates make a range, which starts with its own number."""
+        parents = self.immediate_dominators()
+        sizes = dict.fromkeys(self.blocks, 1)
+        for block in reversed(self.blocks[1:]):
+            sizes[parents[block]] += sizes[block]
+        spans: dict[Block, range] = {}
+        next_free: dict[Block, int] = {}
+        for block in self.blocks:
+            start = 0
+            if block in parents:
+                start = next_free[parents[block]]
+                next_free[parents[block]] += sizes[block]
+            spans[block] = range(start, start + sizes[block])
+            next_free[block] = start + 1
+        return spans
 
     def immediate_dominators(self) -> dict[Block, Block]:
         """By the iterative method of Cooper, Harvey and Kennedy. The first block has none."""

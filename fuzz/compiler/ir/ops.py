@@ -25,6 +25,7 @@ class Op:
     pure: bool  # a function of its operands: an unused one may go, and two equal ones may be merged
     projects: bool  # its results are borrowed from its first operand
     terminates: bool
+    boxes: bool  # it allocates its result if that is Tracked
     keeps_no_reference: bool  # no result or side effect holds on to a borrowed operand itself
 
     def __repr__(self) -> str:
@@ -32,6 +33,9 @@ class Op:
 
 
 OPS: dict[str, Op] = {}
+
+ON_STACK = 1  # the `number` of an array literal, or of an operation that boxes, whose object is not on the heap
+DEVICE_SPACE = 1  # the `number` of a loop context whose entries are on the device; the host's space is 0
 
 
 def _op(
@@ -41,17 +45,18 @@ def _op(
     pure: bool = True,
     projects: bool = False,
     terminates: bool = False,
+    boxes: bool = False,
     keeps_no_reference: bool = False,
 ) -> Op:
-    OPS[name] = Op(name, consumes, pure and not terminates, projects, terminates, keeps_no_reference)
+    OPS[name] = Op(name, consumes, pure and not terminates, projects, terminates, boxes, keeps_no_reference)
     return OPS[name]
 
 
 # On numbers, with the meaning of the language's primitive of the same name.
 for _name in (*ARITHMETIC, *COMPARISONS, *UNARY_MATHS, "neg", "not", "rem", "pow", "fma"):
-    _op(_name, keeps_no_reference=True)
+    _op(_name, boxes=True, keeps_no_reference=True)
 for _name in ("minimum", "maximum", "abs", "min", "max", "convert", "track", "untrack", "select"):
-    _op(_name, keeps_no_reference=True)
+    _op(_name, boxes=True, keeps_no_reference=True)
 ADD, SUB, MUL, DIV, NEG = (OPS[name] for name in ("add", "sub", "mul", "div", "neg"))
 CONVERT, TRACK, UNTRACK, SELECT = (OPS[name] for name in ("convert", "track", "untrack", "select"))
 WITHOUT_DERIVATIVE = _op("without_derivative", Consumes.ALL)
@@ -77,12 +82,19 @@ SET_ELEMENT = _op("set_element", Consumes.ALL)  # array, index, element
 APPEND = _op("append", Consumes.ALL)  # array, element
 CONCATENATE = _op("concatenate", keeps_no_reference=True)
 
+# What a concatenation is lowered to.
+ELEMENT_SIZE = _op("element_size")  # of `types`, in bytes, and at least 1
+SIZE_HINT = _op("size_hint", keeps_no_reference=True)  # the bytes of an array's elements
+ALLOCATE_ARRAY = _op("allocate_array", pure=False)  # count
+COPY_ELEMENTS = _op("copy_elements", Consumes.FIRST, pure=False, keeps_no_reference=True)  # to, at, from, extent
+
 # Tangents. The empty array is the zero of every length, and these allow for it.
 ZERO = _op("zero")
 SUM = _op("sum")
 ADD_TO_ELEMENT = _op("add_to_element", Consumes.FIRST)  # array, count, index, addend
 ELEMENT_OR_ZERO = _op("element_or_zero", keeps_no_reference=True)  # array, index
-SLICE_OR_ZERO = _op("slice_or_zero", keeps_no_reference=True)  # array, start, stop
+SLICE_OR_ZERO = _op("slice_or_zero", keeps_no_reference=True)  # array, start, extent
+SPELL_OUT = _op("spell_out", Consumes.ALL)  # array, count
 DROP_LAST = _op("drop_last", Consumes.ALL)
 
 # Functions. `symbol` and `types` name a function and its type arguments.
@@ -97,6 +109,12 @@ MAKE_CONTEXT = _op("make_context", pure=False)
 STORE_ENTRY = _op("store_entry", Consumes.ALL_BUT_FIRST, pure=False)  # context, values; `types` is their tuple
 LAST_ENTRY = _op("last_entry", pure=False)
 LOAD_ENTRY = _op("load_entry", pure=False, projects=True)  # context, entry
+BEFORE_ENTRIES = _op("before_entries")  # a place that the first entry follows
+NEXT_ENTRY = _op("next_entry", pure=False)
+IS_UNIQUE = _op("is_unique", pure=False)
+TAKE_ENTRY = _op("take_entry", pure=False)  # context, entry, whether to move the contents out rather than copy them
+COPY_TO_DEVICE = _op("copy_to_device", Consumes.ALL_BUT_FIRST, pure=False)  # as store_entry
+COPY_FROM_DEVICE = _op("copy_from_device", pure=False, projects=True)  # as load_entry
 
 # Only `jump` passes arguments, and the targets of the other two have no other predecessor.
 JUMP = _op("jump", Consumes.ALL, terminates=True)

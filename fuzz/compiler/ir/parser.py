@@ -36,7 +36,9 @@ angled: ("<" type ("," type)* ">")? -> items
      | ["struct" string angled] "(" list{element} ")" -> aggregate
      | "bundle" "(" list{type} ")" -> bundle
      | "enum" "(" list{type} ")" -> enum
+     | "associated" type "{" list{witnessed} "}" -> associated
      | signature
+witnessed: string angled ":" type
 element: [CONST] type
 signature: (FN | LINEAR) [CALLEE_OWNED] ["from" symbol angled] "(" list{slot} ")" "->" "(" list{slot} ")"
 slot: [OWNED] [INDIRECT] type
@@ -52,7 +54,7 @@ OWNED: "@owned"
 INDIRECT: "@indirect"
 LABEL.2: /bb\d+/
 VALUE: /%\w+/
-OPAQUE: /\$[^\s,()<>\[\]]+/
+OPAQUE: /\$[^\s,()<>\[\]{}]+/
 NUMBER.2: /-?(\d[\d.e+-]*|inf\b)/
 NAME: /[a-z_][a-z0-9_]*/
 %import common (ESCAPED_STRING, WS)
@@ -97,7 +99,7 @@ class _Reader(Transformer[Token, Module]):
         self._values.clear()
         self._blocks.clear()
         forwarder, captured = captures or (Forwarder.BORROW, ())
-        names = tuple(each.name for each in generics)
+        names = ir.type_names(generics)
         return Function(
             name, signature, Role(role), names, list(blocks), list(captured), Forwarder(forwarder), dict(witnesses)
         )
@@ -166,6 +168,12 @@ class _Reader(Transformer[Token, Module]):
 
     def bundle(self, functions: Sequence[ir.Type]) -> ir.Type:
         return ir.Bundle(functions)
+
+    def associated(self, subject: ir.Type, table: Sequence[ir.Witnessed]) -> ir.Type:
+        return ir.Associated(subject, table)
+
+    def witnessed(self, head: str, generics: tuple[ir.Type, ...], type_: ir.Type) -> ir.Witnessed:
+        return ir.Witnessed(head, generics, type_)
 
     def enum(self, cases: Sequence[ir.Type]) -> ir.Type:
         return ir.Enum(cases)

@@ -156,6 +156,32 @@ class Enum(Type):
         return Enum(parts)
 
 
+class Witnessed(NamedTuple):
+    """What an associated type is for one conforming type, in terms of that type's own parameters."""
+
+    head: str
+    generics: tuple[Type, ...]
+    type: Type
+
+
+class Associated(Type):
+    """A type that depends on which type a type parameter stands for. Substitution looks it up."""
+
+    __slots__ = ("table",)
+
+    def __init__(self, subject: Type, table: Sequence[Witnessed]) -> None:
+        rows = ", ".join(f"{json.dumps(row.head)}{angled(row.generics)}: {row.type}" for row in table)
+        super().__init__(f"associated {subject.text} {{{rows}}}", (subject,), address_only=True)
+        self.table = tuple(table)
+
+    def with_parts(self, parts: Sequence[Type]) -> Type:
+        if isinstance(parts[0], Opaque):
+            return Associated(parts[0], self.table)
+        name, arguments = head(parts[0])
+        row = next(row for row in self.table if row.head == name)
+        return substitute(row.type, dict(zip(type_names(row.generics), arguments, strict=True)))
+
+
 class Slot(NamedTuple):
     """A parameter or result, with its convention. What is not owned is guaranteed by the caller."""
 
@@ -286,6 +312,10 @@ def signature_mapper(change: Callable[[Signature], Type], skip_bundles: bool = F
         return done[type_]
 
     return mapped
+
+
+def type_names(generics: Sequence[Type]) -> tuple[str, ...]:
+    return tuple([each.name for each in generics if isinstance(each, Opaque)])
 
 
 def type_parameters(*types: Type) -> tuple[str, ...]:

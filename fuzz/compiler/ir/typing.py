@@ -33,7 +33,7 @@ def required_types(module: Module, function: Function, instruction: Instruction)
         return [substitute(each.type, bindings) for each in body.captures], [body.signature_at(instruction.types)]
     if op is ops.ENUM and isinstance(results[0].type, Enum):
         return results[0].type.cases[instruction.number].elements, None
-    if op is ops.STORE_ENTRY:
+    if op is ops.STORE_ENTRY or op is ops.COPY_TO_DEVICE:
         return [CONTEXT, *as_tuple(instruction.types[0]).elements], [ENTRY]
     if op is ops.ARRAY:
         return [as_array(results[0].type).element] * len(operands), None

@@ -20,7 +20,7 @@ class _Verifier:
         self._lender: dict[Value, Value] = {}  # for a borrowed part, the owned value that keeps it alive
         self._home: dict[Value, Block] = dict.fromkeys(function.captures, function.blocks[0])
         self._alive_before: dict[Block, set[Value]] = {}
-        self._span: dict[Block, range] = {}  # the numbers of the blocks that a block dominates; its own is first
+        self._span: dict[Block, range] = {}
 
     def _require(self, holds: bool, problem: str, instruction: Instruction | None = None) -> None:
         if not holds:
@@ -61,21 +61,7 @@ class _Verifier:
                 payloads = [case.elements for case in enum.cases] if isinstance(enum, Enum) else [(), ()]
                 received = [tuple(each.type for each in target.parameters) for target in last.targets]
                 self._require(received == payloads, "a target's parameters do not match", last)
-        self._number_dominator_tree(graph)
-
-    def _number_dominator_tree(self, graph: Graph) -> None:
-        parents = graph.immediate_dominators()
-        sizes = dict.fromkeys(graph.blocks, 1)
-        for block in reversed(graph.blocks[1:]):
-            sizes[parents[block]] += sizes[block]
-        next_free = {}
-        for block in graph.blocks:
-            start = 0
-            if block in parents:
-                start = next_free[parents[block]]
-                next_free[parents[block]] += sizes[block]
-            self._span[block] = range(start, start + sizes[block])
-            next_free[block] = start + 1
+        self._span = graph.dominated_numbers()
 
     def _is_owned(self, value: Value) -> bool:
         return not value.type.trivial and value not in self._guaranteed

@@ -113,7 +113,7 @@ class ModuleLowering:
         """A thunk with the requirement's conventions, which passes `Self` by address."""
         head, types = ir.head(conforming)
         signature = requirement.signature_at([conforming])
-        generics = tuple(each.name for each in types if isinstance(each, ir.Opaque))
+        generics = ir.type_names(types)
         thunk, builder = begin_function(f"{requirement.name}#witness[{head}]", signature, Role.ANNOTATED, generics)
         builder.terminate(ops.RETURN, self._implement(builder, witness, thunk, types))
         requirement.witnesses[head] = self.module.add(thunk).name

@@ -4,7 +4,9 @@ from ctypes import CFUNCTYPE, c_char, c_void_p
 from itertools import cycle
 from typing import Any, NamedTuple
 
-from fuzz.compiler import exports
+from fuzz.compiler.exports import export_name
+from fuzz.compiler.ir.core import Role
+from fuzz.compiler.ir.derivative_types import FORWARD, REVERSE
 from fuzz.compiler.ir.types import Type
 from fuzz.targets.native.marshal import DRIVER_SITE, Marshal, blank, flatten, tangent_like
 from fuzz.targets.native.protocol import Job
@@ -33,10 +35,11 @@ class Driver:
             self._marshal.runtime["gs_release"](self._held.pop(step.slot).closure, DRIVER_SITE)
             return []
         if step.action is Action.ORIGINAL:
-            return self._evaluate(exports.ORIGINAL, step)
+            return self._evaluate(export_name(Role.ORIGINAL), step)
+        mode = FORWARD if step.forward else REVERSE
         if step.action is Action.MAKE:
-            return self._evaluate(exports.VJP, step)
-        return self._apply(exports.PULL, step)
+            return self._evaluate(export_name(mode.derivative), step)
+        return self._apply(export_name(mode.linear_map), step)
 
     def _evaluate(self, export: str, step: Step) -> list[float]:
         signature = self._signatures[export]
@@ -60,7 +63,9 @@ class Driver:
         (callee, seed_slot), result_type = signature.parameters, signature.results[0].type
         is_last_use = step.action is Action.CONSUME
         held = self._held.pop(step.slot) if is_last_use else self._held[step.slot]
-        seed = tangent_like(held.results, seed_slot.type, None if step.seed == ZERO else cycle(step.seed))
+        point = self._points[step.point]
+        source, target = (point, held.results) if step.forward else (held.results, point)
+        seed = tangent_like(source, seed_slot.type, None if step.seed == ZERO else cycle(step.seed))
         memory = blank(result_type)
         if callee.owned and not is_last_use:
             runtime["gs_retain"](held.closure, DRIVER_SITE)
@@ -68,7 +73,7 @@ class Driver:
         if is_last_use and not callee.owned:
             runtime["gs_release"](held.closure, DRIVER_SITE)
         numbers: list[float] = []
-        flatten(self._take(memory, result_type), result_type, numbers, self._points[step.point])
+        flatten(self._take(memory, result_type), result_type, numbers, target)
         return numbers
 
     def _take(self, memory: bytearray, type_: Type) -> Any:

@@ -13,8 +13,8 @@ from string import Template
 
 import numpy as np
 
-from fuzz.compiler.codegen import layout
 from fuzz.compiler.codegen.module import runtime_source
+from fuzz.compiler.ir import layout, ops
 from fuzz.targets.native import protocol
 from fuzz.targets.native.protocol import Died, Done, ExitCode, Job, Phase
 from oracles.observation import EVENT, BlockState, Category, Ending, EventKind, Observation, Trace
@@ -31,6 +31,7 @@ _RUNTIME_CONSTANTS = {
         f"CODE_{name}": ord(getattr(layout, name))
         for name in ("DOUBLE", "FLOAT", "ARRAY", "TRACKED_DOUBLE", "TRACKED_FLOAT", "PAYLOAD_LAYOUT")
     },
+    "DEVICE": ops.DEVICE_SPACE << 24,
     "MAGIC": _MAGIC,
     "LIVE_STATUS": _MAGIC << 32,
     "GUARD": 0x5AFE5AFE5AFE5AFE,
@@ -71,7 +72,7 @@ class Executor:
         if isinstance(reply, Done):
             if reply.llvm_error:
                 return _compiler_failure(Ending.COMPILER_CRASHED, reply.llvm_error)
-            return Observation(Ending.FINISHED, list(self._outputs()), self._trace(sites))
+            return Observation(Ending.FINISHED, list(self._outputs()), self._trace(sites), forward=True)
         if reply is None or reply.phase is Phase.IDLE or reply.exit_code in (-signal.SIGKILL, -signal.SIGTERM):
             return None
         timed_out = reply.exit_code in (-signal.SIGPROF, ExitCode.OUT_OF_MEMORY)
@@ -80,7 +81,7 @@ class Executor:
             ending = Ending.COMPILER_TIMED_OUT if timed_out else Ending.COMPILER_CRASHED
             return _compiler_failure(ending, f"LLVM: {cause}")
         ending = Ending.TIMED_OUT if timed_out else Ending.CRASHED
-        return Observation(ending, list(self._outputs()), self._trace(sites), cause)
+        return Observation(ending, list(self._outputs()), self._trace(sites), cause, forward=True)
 
     def _exchange(self, job: Job | None) -> Done | Died | None:
         self._busy = True

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ctypes import CFUNCTYPE, c_double, c_int32, c_int64, c_void_p, memmove, string_at
 from typing import Any
 
-from fuzz.compiler.codegen.layout import ARRAY_HEADER, WORD, layout_of, size_of
+from fuzz.compiler.ir.layout import ARRAY_HEADER, WORD, layout_of, size_of
 from fuzz.compiler.ir.types import F32, F64, Array, Tracked, Tuple, Type
 
 # The result and parameter types of the runtime's functions that a driver needs.
@@ -100,5 +100,6 @@ def tangent_like(primal: Any, type_: Type, numbers: Iterator[float] | None) -> A
     if isinstance(type_, Tuple):
         return [tangent_like(primal[i], element, numbers) for i, element in enumerate(type_.elements)]
     if isinstance(type_, Array):
-        return [tangent_like(each, type_.element, numbers) for each in primal or ()] if numbers else []
+        is_zero = numbers is None or not type_.differentiable
+        return [] if is_zero else [tangent_like(each, type_.element, numbers) for each in primal]
     return next(numbers) if numbers else 0.0

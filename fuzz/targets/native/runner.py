@@ -11,6 +11,7 @@ import resource
 import signal
 import struct
 import sys
+from contextlib import suppress
 from ctypes import addressof, c_char
 from multiprocessing.connection import Connection
 
@@ -68,7 +69,7 @@ class Runner:
         runtime["gs_start"](trace, protocol.TRACE_CAPACITY)
         written = 0
         struct.pack_into("q", self._mapping, protocol.OUTPUTS_OFFSET, written)
-        for index, step in enumerate(plan(len(job.points))):
+        for index, step in enumerate(plan(len(job.points), forward=True)):
             self._enter(Phase.RUNNING, protocol.STEP_SECONDS)
             numbers = driver.run(step)
             start = protocol.OUTPUTS_OFFSET + 8 * (1 + written)
@@ -84,10 +85,8 @@ class Runner:
 def main() -> None:
     socket, file = map(int, sys.argv[1:])
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    try:
+    with suppress(EOFError, ConnectionError):  # whoever started it is gone
         Runner(Connection(socket), mmap.mmap(file, protocol.MAPPING_BYTES)).supervise()
-    except (EOFError, ConnectionError):
-        pass  # whoever started it is gone
     os._exit(0)  # LLVM's clean-up is of no use here, and takes time
 
 

@@ -11,6 +11,31 @@ define ptr @gs_array(ptr %layout, i64 %count, ptr %storage, i32 %site) {
   ret ptr %array
 }
 
+define ptr @gs_allocate_array(i64 %count, ptr %layout, i32 %site) {
+  %array = call ptr @gs_array(ptr %layout, i64 %count, ptr null, i32 %site)
+  ret ptr %array
+}
+
+define i64 @gs_element_size(ptr %layout, i32 %site) {
+  %size = load i64, ptr %layout
+  %empty = icmp eq i64 %size, 0
+  %at_least_one = select i1 %empty, i64 1, i64 %size
+  ret i64 %at_least_one
+}
+
+define i64 @gs_size_hint(ptr %array, i32 %site) {
+  %count = call i64 @gs_count(ptr %array, i32 %site)
+  %empty = icmp eq i64 %count, 0
+  br i1 %empty, label %none, label %some
+none:
+  ret i64 0
+some:
+  %layout = load ptr, ptr %array
+  %element_size = call i64 @gs_element_size(ptr %layout, i32 %site)
+  %bytes = mul i64 %count, %element_size
+  ret i64 %bytes
+}
+
 define i64 @gs_count(ptr %array, i32 %site) {
   %null = icmp eq ptr %array, null
   br i1 %null, label %empty, label %look
@@ -235,17 +260,16 @@ copy:
   ret void
 }
 
-define ptr @gs_slice_or_zero(ptr %array, i64 %start, i64 %stop, i32 %site) {
+define ptr @gs_slice_or_zero(ptr %array, i64 %start, i64 %extent, i32 %site) {
   %count = call i64 @gs_count(ptr %array, i32 %site)
   %is_zero = icmp eq i64 %count, 0
-  %is_empty = icmp eq i64 %start, %stop
+  %is_empty = icmp eq i64 %extent, 0
   %nothing = or i1 %is_zero, %is_empty
   br i1 %nothing, label %zero, label %copy
 zero:
   ret ptr null
 copy:
   %layout = load ptr, ptr %array
-  %extent = sub i64 %stop, %start
   %slice = call ptr @gs_array(ptr %layout, i64 %extent, ptr null, i32 %site)
   call void @gs_copy_elements(ptr %slice, i64 0, ptr %array, i64 %start, i64 %extent, i32 %site)
   ret ptr %slice

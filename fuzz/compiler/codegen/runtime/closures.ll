@@ -1,4 +1,4 @@
-; Closures and loop contexts.
+; Closures.
 
 define internal ptr @capture_layout(ptr %instance) alwaysinline {
   %address = getelementptr i8, ptr %instance, i64 24
@@ -7,10 +7,10 @@ define internal ptr @capture_layout(ptr %instance) alwaysinline {
 }
 
 ; A closure whose captures the caller must store.
-define ptr @gs_closure(ptr %instance, ptr %storage, i32 %site) {
+define ptr @gs_closure(ptr %instance, i32 %site) {
   %layout = call ptr @capture_layout(ptr %instance)
   %bytes = load i64, ptr %layout
-  %closure = call ptr @allocate(ptr %instance, i64 %bytes, i64 $CLOSURE, ptr %storage, i32 %site)
+  %closure = call ptr @allocate(ptr %instance, i64 %bytes, i64 $CLOSURE, ptr null, i32 %site)
   ret ptr %closure
 }
 
@@ -55,59 +55,5 @@ moved:
 copied:
   call void @gs_retain_all(ptr %target, ptr %layout, i32 %site)
   call void @gs_release(ptr %closure, i32 %site)
-  ret void
-}
-
-; A loop context's payload is its last entry, and the space whose allocator takes its entries back. Its entries
-; are linked from the first, which its own header points to.
-define ptr @gs_make_context(i64 %space, i32 %site) {
-  %context = call ptr @allocate(ptr null, i64 16, i64 $LOOP_CONTEXT, ptr null, i32 %site)
-  %last = getelementptr i8, ptr %context, i64 48
-  store ptr %context, ptr %last
-  call void @set_field(ptr %context, i64 56, i64 %space)
-  ret ptr %context
-}
-
-define ptr @gs_last_entry(ptr %context, i32 %site) {
-  %payload = call ptr @gs_open(ptr %context, i32 %site)
-  %last = load ptr, ptr %payload
-  ret ptr %last
-}
-
-; A new last entry, whose contents the caller must store.
-define ptr @gs_add_entry(ptr %context, ptr %layout, i32 %site) {
-  %payload = call ptr @gs_open(ptr %context, i32 %site)
-  %bytes = load i64, ptr %layout
-  %entry = call ptr @allocate(ptr %layout, i64 %bytes, i64 $LOOP_ENTRY, ptr null, i32 %site)
-  %last = load ptr, ptr %payload
-  %link = getelementptr i8, ptr %last, i64 32
-  store ptr %entry, ptr %link
-  store ptr %entry, ptr %payload
-  ret ptr %entry
-}
-
-define internal ptr @next_entry(ptr %entry) alwaysinline {
-  %link = getelementptr i8, ptr %entry, i64 32
-  %next = load ptr, ptr %link
-  ret ptr %next
-}
-
-define internal void @destroy_entries(ptr %context, i32 %site) {
-start:
-  %space = call i64 @field(ptr %context, i64 56)
-  %first = call ptr @next_entry(ptr %context)
-  br label %test
-test:
-  %entry = phi ptr [%first, %start], [%next, %destroy]
-  %finished = icmp eq ptr %entry, null
-  br i1 %finished, label %done, label %destroy
-destroy:
-  %contents = call ptr @gs_open(ptr %entry, i32 %site)
-  %next = call ptr @next_entry(ptr %entry)
-  %layout = load ptr, ptr %entry
-  call void @gs_release_all(ptr %contents, ptr %layout, i32 %site)
-  call void @deallocate(ptr %entry, i64 %space, i32 %site)
-  br label %test
-done:
   ret void
 }

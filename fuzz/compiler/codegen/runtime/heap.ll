@@ -12,6 +12,7 @@
 ; the process, since nothing that follows could be trusted.
 
 declare ptr @malloc(i64)
+declare ptr @aligned_alloc(i64, i64)
 declare void @free(ptr)
 declare i32 @raise(i32)
 declare void @_exit(i32)
@@ -121,11 +122,27 @@ done:
   ret void
 }
 
-; The payload of a live object.
+; The payload of a live object on the host. That of one on the device is out of reach.
 define ptr @gs_open(ptr %object, i32 %site) {
   call void @check(i64 $ACCESS, ptr %object, i32 %site)
+  %status = call i64 @field(ptr %object, i64 40)
+  %space_bits = and i64 %status, u0xFF000000
+  %on_host = icmp eq i64 %space_bits, 0
+  br i1 %on_host, label %open, label %out_of_reach
+open:
   %payload = getelementptr i8, ptr %object, i64 48
   ret ptr %payload
+out_of_reach:
+  call void @stop(i64 $OVERRUN, ptr %object, i32 %site)
+  unreachable
+}
+
+; The simulated device's allocator hands out whole cache lines.
+define internal ptr @device_malloc(i64 %bytes) {
+  %padded = add i64 %bytes, 63
+  %lines = and i64 %padded, -64
+  %block = call ptr @aligned_alloc(i64 64, i64 %lines)
+  ret ptr %block
 }
 
 ; A new object, on the heap unless `storage` is given. `kind` is its category and space, as in a status.
@@ -144,7 +161,9 @@ over_limit:
   call void @_exit(i32 $OUT_OF_MEMORY)
   unreachable
 heap:
-  %block = call ptr @malloc(i64 %total)
+  %on_host = icmp ult i64 %kind, $DEVICE
+  %allocator = select i1 %on_host, ptr @malloc, ptr @device_malloc
+  %block = call ptr %allocator(i64 %total)
   %made = load i64, ptr @objects_made
   %heap_number = add i64 %made, 1
   store i64 %heap_number, ptr @objects_made

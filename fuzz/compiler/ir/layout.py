@@ -10,10 +10,24 @@ A *layout* tells the runtime what each word of a value is, so that it can copy, 
 from functools import lru_cache
 from typing import NamedTuple
 
-from fuzz.compiler.ir.types import BOOL, CACHE_SIZE, ENTRY, F32, F64, INT, Array, Enum, Opaque, Tracked, Tuple, Type
+from fuzz.compiler.ir.types import (
+    BOOL,
+    CACHE_SIZE,
+    ENTRY,
+    F32,
+    F64,
+    INT,
+    Array,
+    Associated,
+    Enum,
+    Opaque,
+    Tracked,
+    Tuple,
+    Type,
+)
 
 WORD = 8
-HEADER = 48  # the bytes of an object's header, as `runtime.ll` describes it
+HEADER = 48  # the bytes of an object's header, as `heap.ll` describes it
 ARRAY_HEADER = HEADER + 2 * WORD  # then the count and the capacity
 ENUM_HEADER = 2 * WORD  # the case's number, and the layout of its payload
 
@@ -46,7 +60,7 @@ def leaves_of(type_: Type) -> tuple[Leaf, ...]:
             return tuple([leaf for element in type_.elements for leaf in leaves_of(element)])
         case Enum() if in_registers(type_):
             return leaves_of(Tuple([INT, ENTRY] if any(case.elements for case in type_.cases) else [INT]))
-        case Enum() | Opaque():
+        case Enum() | Opaque() | Associated():
             return (Leaf(type_, "ptr", ""),)
         case Tracked():
             return (Leaf(type_, "ptr", TRACKED_DOUBLE if type_.scalar == F64 else TRACKED_FLOAT),)
