@@ -16,7 +16,7 @@ from oracles.language.reading.header import read_comments
 from oracles.language.reading.lexer import tokenize
 from oracles.verdicts import Verdict
 
-_BRACKETS = ("()", "[]", "{}")
+_BRACKETS = (("(", ")"), ("[", "]"), ("{", "}"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,10 +53,12 @@ def read_corpus_case(path: Path) -> Case | ForeignCase:
     """Code outside our subset is no failure on `native`, so a file that plainly is no case must not pass for it."""
     case = read_any_case(path)
     if isinstance(case, ForeignCase):
-        words = [token.value for token in tokenize(case.source)]
-        is_whole = all(words.count(opening) == words.count(closing) for opening, closing in map(tuple, _BRACKETS))
-        if not is_whole or "func" not in words:
-            raise SourceError(*case.reason.args)
+        # A token that starts with `#` takes the rest of its line.
+        code = " ".join(token.partition("//")[0] for token in tokenize(case.source) if token.type != "STRING")
+        if any(code.count(opening) != code.count(closing) for opening, closing in _BRACKETS):
+            raise InputError(f"{path}: its brackets do not pair up, so it is not Swift; was it cut off?")
+        if "func" not in code.split():
+            raise InputError(f"{path}: it has no function, so it is not a case; move it out of the corpus")
     return case
 
 
