@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 import os
+import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
     from fuzz.targets.base import Target, TargetOptions
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+
+_SECONDS_PER_UNIT = {"d": 86400, "h": 3600, "m": 60, "s": 1, "": 1}
+_NUMBER = r"(\d+(?:\.\d+)?|\.\d+)"
 
 
 def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -52,6 +56,17 @@ program_options = _together(
     click.option("--features", multiple=True, metavar="LIST", help="Use only these features, comma-separated."),
     click.option("--without", multiple=True, metavar="LIST", help="Leave out these features, comma-separated."),
 )
+
+
+def parse_time(context: click.Context, option: click.Parameter, text: str | None) -> float | None:
+    if text is None:
+        return None
+    compact = text.lower().replace(" ", "")
+    if re.fullmatch(rf"{_NUMBER}|({_NUMBER}[dhms])+", compact):
+        parts = re.findall(rf"{_NUMBER}([dhms]?)", compact)
+        if seconds := sum(float(number) * _SECONDS_PER_UNIT[unit] for number, unit in parts):
+            return seconds
+    raise click.BadParameter(f"{text!r} is not a length of time; write one such as 90s, 10m or 1h30m")
 
 
 def select_targets(

@@ -11,6 +11,7 @@ import click
 from fuzz.cli.options import (
     jobs_option,
     json_option,
+    parse_time,
     program_options,
     select_features,
     select_jobs,
@@ -25,19 +26,6 @@ if TYPE_CHECKING:
 
 # Long enough for several hundred programs, short enough to wait for.
 DEFAULT_SECONDS = 30.0
-_SECONDS_PER_UNIT = {"d": 86400, "h": 3600, "m": 60, "s": 1, "": 1}
-_NUMBER = r"(\d+(?:\.\d+)?|\.\d+)"
-
-
-def _parse_time(context: click.Context, option: click.Parameter, text: str | None) -> float | None:
-    if text is None:
-        return None
-    compact = text.lower().replace(" ", "")
-    if re.fullmatch(rf"{_NUMBER}|({_NUMBER}[dhms])+", compact):
-        parts = re.findall(rf"{_NUMBER}([dhms]?)", compact)
-        if seconds := sum(float(number) * _SECONDS_PER_UNIT[unit] for number, unit in parts):
-            return seconds
-    raise click.BadParameter(f"{text!r} is not a length of time; write one such as 90s, 10m or 1h30m")
 
 
 def _parse_shard(context: click.Context, option: click.Parameter, text: str) -> tuple[int, int]:
@@ -52,7 +40,7 @@ def _parse_shard(context: click.Context, option: click.Parameter, text: str) -> 
 @click.option(
     "--time",
     "seconds",
-    callback=_parse_time,
+    callback=parse_time,
     metavar="T",
     help=f"Run this long, as in 90s, 10m or 1h30m.  [default: {DEFAULT_SECONDS:g}s]",
 )

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -23,7 +24,7 @@ def read_any_case(path: str | PathLike[str]) -> Case | ForeignCase:
         raise InputError(f"{path}: cannot read it: {error.strerror}") from None
     except UnicodeDecodeError:
         raise InputError(f"{path}: it is not UTF-8 text; save it as that") from None
-    return _parse_any_case(text, str(path))
+    return parse_any_case(text, str(path))
 
 
 def read_case(path: str | PathLike[str]) -> Case:
@@ -31,16 +32,16 @@ def read_case(path: str | PathLike[str]) -> Case:
 
 
 def parse_case(text: str, path: str = "<text>") -> Case:
-    return _within_language(_parse_any_case(text, path))
+    return _within_language(parse_any_case(text, path))
 
 
-def _parse_any_case(text: str, path: str) -> Case | ForeignCase:
+def parse_any_case(text: str, path: str = "<text>") -> Case | ForeignCase:
     # A campaign only prints, so it need not pay for importing the parser.
-    from oracles.language.reading.cases import parse_any_case
+    from oracles.language.reading import cases
 
     if len(text) > MAX_FILE_CHARACTERS:
         raise InputError(f"{path}: a case may have {MAX_FILE_CHARACTERS:,} characters; split or shorten it")
-    return parse_any_case(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), path)
+    return cases.parse_any_case(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), path)
 
 
 def _within_language(case: Case | ForeignCase) -> Case:
@@ -51,8 +52,15 @@ def _within_language(case: Case | ForeignCase) -> Case:
 
 def format_case(case: Case) -> str:
     """The text of a case file, printed afresh from the tree."""
-    comments = "".join(f"// {line}".rstrip() + "\n" for line in _header_lines(case, case.header))
-    return comments + print_program(case.program)
+    program, header = case.program, case.header
+    entry = program.entry_function.name if header.entry or not _is_default_entry(program) else None
+    points = [format_point(point, program) for point in case.points]
+    return format_header(replace(header, entry=entry), points) + print_program(program)
+
+
+def format_header(header: Header, points: Sequence[str]) -> str:
+    """The comments that open a case file. Each point is the text after its `// at:`."""
+    return "".join(f"// {line}".rstrip() + "\n" for line in _header_lines(header, points))
 
 
 def format_point(point: Point, program: Program) -> str:
@@ -61,13 +69,12 @@ def format_point(point: Point, program: Program) -> str:
     return ", ".join(print_value(value, each.type, program) for value, each in zip(point, parameters, strict=True))
 
 
-def _header_lines(case: Case, header: Header) -> Iterator[str]:
-    program = case.program
+def _header_lines(header: Header, points: Sequence[str]) -> Iterator[str]:
     for line in (line for text in header.description for line in text.splitlines() or [""]):
         yield f"({line})" if HEADER_LINE.fullmatch(line) and line[0].islower() else line
-    if header.entry or not _is_default_entry(program):
-        yield f"entry: {program.entry_function.name}"
-    yield from (f"at: {format_point(point, program)}" for point in case.points)
+    if header.entry:
+        yield f"entry: {header.entry}"
+    yield from (f"at: {point}" for point in points)
     if header.gradient is not None:
         yield f"gradient: {', '.join(repr(float(each)) for each in header.gradient)}"
     for known in header.expect:

@@ -1,0 +1,109 @@
+"""Passes over what functions take and give."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from fuzz.reduce.drafts import points_of, with_points
+from fuzz.reduce.editing import (
+    fresh_names,
+    hole,
+    real_functions,
+    transform,
+    variables_in,
+    with_function,
+    with_values,
+    without,
+)
+from fuzz.reduce.passes.cuts import own_returns
+from oracles.language import syntax as s
+from oracles.language.program import Function, Parameter, Program
+from oracles.language.types import VOID
+from oracles.language.walk import children, descendants
+
+
+def _with_parameters(draft: Program, function: Function, positions: Sequence[int]) -> Program:
+    """The function takes only these of its parameters, in this order."""
+
+    def change(_: object, node: Any) -> object:
+        if isinstance(node, s.Call) and node.function == function.key:
+            return replace(node, arguments=tuple(node.arguments[each] for each in positions))
+        return node
+
+    parameters = tuple(function.parameters[each] for each in positions)
+    return transform(with_function(draft, replace(function, parameters=parameters)), change)
+
+
+def drop_unused_parameters(draft: Program) -> Iterator[Program]:
+    for function in real_functions(draft):
+        used = {"self", *(variable.name for variable in variables_in(function))}
+        yield _with_parameters(
+            draft, function, [at for at, each in enumerate(function.parameters) if each.name in used]
+        )
+
+
+def drop_parameters(draft: Program) -> Iterator[Program]:
+    for function in real_functions(draft):
+        positions = tuple(range(len(function.parameters)))
+        yield from (_with_parameters(draft, function, without(positions, each)) for each in reversed(positions))
+
+
+def order_parameters(draft: Program) -> Iterator[Program]:
+    """By first use."""
+    for function in real_functions(draft):
+        names = [each.name for each in function.parameters]
+        order = dict.fromkeys(["self", *(each.name for each in variables_in(function)), *names])
+        yield _with_parameters(draft, function, [names.index(name) for name in order if name in names])
+
+
+def lift_into_parameters(draft: Program) -> Iterator[Program]:
+    """What the entry computes becomes one more of its inputs, in place of those that it then does not use."""
+    entry, name = draft.entry_function, next(fresh_names(draft))
+    in_closures = {each for node in descendants(entry) if isinstance(node, s.Closure) for each in descendants(node)}
+    for value in dict.fromkeys(descendants(entry)):
+        if isinstance(value, s.Expression) and children(value) and value not in in_closures:
+            lifted = _replaced(entry, value, s.Variable(name, value.type))
+            lifted = replace(lifted, parameters=(*entry.parameters, Parameter(name, value.type)))
+            points = [(*point, hole(value.type)) for point in points_of(draft)]
+            yield next(drop_unused_parameters(with_points(with_function(draft, lifted), points)))
+
+
+def _replaced(function: Function, old: s.Expression, new: s.Expression) -> Function:
+    return transform(function, lambda before, after: new if before == old else after)
+
+
+def simplify_results(draft: Program) -> Iterator[Program]:
+    """A function returns nothing."""
+    for function in real_functions(draft):
+        if function.result != VOID:
+            yield _without_result(draft, function)
+
+
+def _without_result(draft: Program, function: Function) -> Program:
+    returns = set(map(id, own_returns(function.body)))
+
+    def change(old: object, new: Any) -> object:
+        if isinstance(new, s.Call) and new.function == function.key:
+            return replace(new, type=VOID)
+        return s.Return() if id(old) in returns else new
+
+    return transform(with_function(draft, replace(function, result=VOID)), change)
+
+
+def simplify_functions(draft: Program) -> Iterator[Program]:
+    """A method becomes a free function; a function loses its attribute, and a parameter its `inout`."""
+    name = next(fresh_names(draft))
+    for function in real_functions(draft):
+        if function.owner is not None:
+            parameters = tuple(
+                replace(each, name=name) if each.name == "self" else each for each in function.parameters
+            )
+            body = with_values(function.body, {"self": s.Variable(name, function.owner)})
+            freed = Function(function.key, name, parameters, function.result, body, function.generics)
+            yield with_function(draft, replace(freed, differentiable=function.differentiable))
+        if function.key != draft.entry:
+            yield with_function(draft, replace(function, differentiable=False))
+        for at, parameter in enumerate(function.parameters):
+            if parameter.inout:
+                plain = (*function.parameters[:at], replace(parameter, inout=False), *function.parameters[at + 1 :])
+                yield with_function(draft, replace(function, parameters=plain))

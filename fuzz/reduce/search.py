@@ -1,0 +1,169 @@
+"""Try-and-commit: runs the passes, and keeps each simpler case that still fails in the same way."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from fuzz.checking import Result, Subject
+from fuzz.reduce.candidates import Candidate, gate, make_candidate, tidied
+from fuzz.reduce.drafts import draft_of
+from fuzz.reduce.passes import TIERS, Pass
+from fuzz.reduce.pruning import without_dead_code
+from fuzz.reduce.trials import Budget, Failure, Listener, Trials
+from fuzz.targets.base import Target
+from oracles.language.case import Case
+from oracles.language.printer import print_declarations
+from oracles.language.program import Program
+from oracles.numeric import LARGE_BUDGET
+from oracles.verdicts import Verdict
+
+# A cut often makes a loop endless, and the oracle should find that out quickly. A candidate may take this many
+# times the operations of the best case, and never need take fewer than the floor.
+OPERATIONS_SLACK = 4
+OPERATIONS_FLOOR = 2_000
+
+
+@dataclass(frozen=True, slots=True)
+class Reduction:
+    case: Case  # with an empty header
+    result: Result  # confirmed alone, with its reproducer
+    subject: Subject
+    candidates: int  # how many were compiled
+    finished: bool  # false if the budget ran out first
+
+
+def reduce_case(
+    case: Case, failure: Result, target: Target, budget: Budget | None = None, listener: Listener | None = None
+) -> Reduction | None:
+    """The simplest case found that fails on the target as `failure` does.
+
+    It is None if the case does not fail so when it is printed afresh and run alone: the failure may need the
+    file's own spelling or other programs beside it, or the oracle may be unable to run the case.
+    """
+    goal = Failure.of(failure)
+    if goal is None:
+        raise ValueError(f"there is nothing to reduce: the verdict is {failure.verdict}")
+    subject = gate(Case(case.program, case.points), LARGE_BUDGET)
+    if subject is None:
+        return None
+    listener = listener or Listener()
+    return _Search(subject, Trials(goal, target, budget or Budget(), listener), listener).run()
+
+
+class _Search:
+    def __init__(self, start: Subject, trials: Trials, listener: Listener) -> None:
+        self._trials, self._listener = trials, listener
+        self._history: list[Subject] = []
+        self._refuted: set[str] = set()
+        self._operations = LARGE_BUDGET
+        self._adopt(start)
+
+    def run(self) -> Reduction | None:
+        trials = self._trials
+        # A batch is compiled under other names and flags, in which some failures hide or look different.
+        trials.alone = not any(trials.run(self._history))
+        if trials.alone and not trials.confirm(self._history[0], trials.goal):
+            return None
+        while self._history:
+            self._descend()
+            best = self._history[-1]
+            if result := trials.confirm(best, trials.goal):
+                return Reduction(best.case, result, best, trials.count, not trials.exhausted)
+            trials.alone = True
+            self._retreat()
+        return None
+
+    def _descend(self) -> None:
+        """A tier's turn comes when those before it can do no more."""
+        while any(sum(map(self._run_pass, tier)) for tier in TIERS):
+            pass
+
+    def _retreat(self) -> None:
+        """The best case failed only by chance or in company. Go back to one that fails alone, in growing steps."""
+        step = 1
+        while len(self._history) > 1:
+            self._refuted.add(self._key(Candidate(self._history[-1].case)))
+            del self._history[max(1, len(self._history) - step) :]
+            if result := self._trials.confirm(self._history[-1], self._trials.goal):
+                self._commit(self._history.pop(), result)
+                return
+            step *= 2
+        self._history.clear()
+
+    def _run_pass(self, pass_: Pass) -> bool:
+        """After each success it goes on from the same place in its list of proposals, made anew."""
+        before, position = len(self._history), 0
+        # Where dead code is needed for the failure, sweeping it away would spoil every proposal.
+        while self._is_swept or not pass_.sweep:
+            proposals = islice(enumerate(pass_.propose(self._draft)), position, None)
+            success = self._commit_first(self._worth_compiling(proposals, pass_.sweep))
+            if success is None:
+                break
+            position = success
+        return len(self._history) > before
+
+    def _worth_compiling(
+        self, proposals: Iterable[tuple[int, Program]], sweep: bool
+    ) -> Iterator[tuple[int, Subject]]:
+        seen: set[str] = set()
+        for position, proposal in proposals:
+            if self._trials.exhausted:
+                return
+            candidate = make_candidate(proposal, self._draft, sweep=sweep, tidy=self._is_tidy)
+            if candidate is None or candidate.size >= self._best.size:
+                continue
+            subject = self._gate(candidate)
+            if subject is None:
+                continue
+            key = self._key(candidate if subject.case is candidate.case else Candidate(subject.case))
+            if key not in seen and key not in self._refuted:
+                seen.add(key)
+                yield position, subject
+
+    def _gate(self, candidate: Candidate) -> Subject | None:
+        if self._key(candidate) in self._refuted:
+            return None
+        subject = gate(candidate.case, self._operations)
+        if subject is None or subject.expectation is None or not subject.features <= self._trials.target.features:
+            return None
+        needs_numbers = self._trials.goal.verdict in (Verdict.WRONG_VALUE, Verdict.WRONG_GRADIENT)
+        return None if needs_numbers and all(point.doubt for point in subject.expectation.points) else subject
+
+    def _commit_first(self, subjects: Iterator[tuple[int, Subject]]) -> int | None:
+        """Returns the position of the first proposal that worked.
+
+        Successes come in runs, and all but one in a batch are wasted. So batches start small, and grow.
+        """
+        size = 1
+        while batch := list(islice(subjects, min(size, self._trials.batch_size))):
+            successes = []
+            for (position, subject), result in zip(
+                batch, self._trials.run([each for _, each in batch]), strict=True
+            ):
+                if result:
+                    successes.append((position, subject, result))
+                else:
+                    self._refuted.add(self._key(Candidate(subject.case)))
+            if successes:
+                self._commit(*min(successes, key=lambda each: Candidate(each[1].case).size)[1:])
+                return successes[0][0]
+            size *= 2
+        return None
+
+    def _key(self, candidate: Candidate) -> str:
+        """The points cannot change what a compiler does."""
+        return candidate.text if self._trials.goal.at_run_time else print_declarations(candidate.case.program)
+
+    def _commit(self, subject: Subject, result: Result) -> None:
+        self._adopt(subject)
+        self._listener.on_smaller(subject.case, result)
+
+    def _adopt(self, subject: Subject) -> None:
+        self._history.append(subject)
+        self._best = Candidate(subject.case)
+        self._draft = draft = draft_of(subject.case)
+        self._is_swept = without_dead_code(draft) == draft
+        self._is_tidy = tidied(draft) == draft
+        counts = [point.operations for point in subject.expectation.points] if subject.expectation else []
+        if known := [count for count in counts if count is not None]:
+            self._operations = max(OPERATIONS_FLOOR, OPERATIONS_SLACK * max(known))

@@ -1,0 +1,101 @@
+"""The order in which one case is simpler than another. Each step goes down it, so reduction ends."""
+
+from typing import Any
+
+from fuzz.reduce.editing import transform
+from oracles.language import syntax as s
+from oracles.language.case import Case, Value
+from oracles.language.program import (
+    Conformance,
+    Field,
+    Function,
+    FunctionKind,
+    Generic,
+    Parameter,
+    Protocol,
+    Struct,
+)
+from oracles.language.types import FLOAT, ScalarType, Type
+
+# What each pass needs of these: a function outweighs the variables that inlining it makes; a loop outweighs one
+# more copy of a short body; an assignment outweighs the declaration that can replace it; and so on.
+_WEIGHTS: dict[type, int] = {
+    Function: 120,
+    Struct: 60,
+    Protocol: 60,
+    Conformance: 30,
+    Field: 12,
+    Parameter: 8,
+    s.Repeat: 110,
+    s.While: 105,
+    s.For: 80,
+    s.Guard: 60,
+    s.If: 50,
+    s.Destructure: 70,
+    s.Append: 45,
+    s.Assign: 45,
+    s.Continue: 32,
+    s.Break: 31,
+    s.Declare: 30,
+    s.Evaluate: 25,
+    s.Return: 25,
+    s.Closure: 20,
+    s.RequirementCall: 12,
+    s.ValueCall: 12,
+    s.Call: 10,
+    s.Variable: 4,
+    s.Literal: 3,
+}
+_USUAL_WEIGHT = 5
+_PLAIN_PRIMITIVES = ("add", "mul", "sin", "lt")  # simplest first; all others come after these
+_PLAIN_NUMBERS = (1, 2, 0, 3)
+
+Size = tuple[int, int, int, str]
+
+
+def size_of(case: Case, text: str) -> Size:
+    """The program's weight, the points' weight, and then the text, which settles the order of equals."""
+    total = 0
+
+    def add(part: Any, _: object) -> object:
+        nonlocal total
+        total += _weight(part)
+        return part
+
+    transform(case.program, add)
+    return total, _value_weight(case.points), len(text), text
+
+
+def _weight(part: Any) -> int:
+    if isinstance(part, Type):
+        return int(part == FLOAT or not isinstance(part, ScalarType))
+    return _WEIGHTS.get(type(part), _USUAL_WEIGHT) + _extra_weight(part)
+
+
+def _extra_weight(part: object) -> int:
+    match part:
+        case s.Literal(value):
+            return value not in _PLAIN_NUMBERS
+        case s.Operation(primitive) | s.Assign(primitive=str(primitive)):
+            return _rank(primitive, _PLAIN_PRIMITIVES)
+        case s.Declare(mutable=flag) | s.Destructure(mutable=flag) | Parameter(inout=flag):
+            return 2 * flag
+        case s.For(variable, closed=closed, step=step):
+            return bool(variable) + closed + 4 * (step is not None)
+        case Function(kind=kind, differentiable=differentiable):
+            return 4 * (kind is not FunctionKind.FREE) + differentiable
+        case Field(mutable=mutable, no_derivative=no_derivative):
+            return (not mutable) + no_derivative
+        case Generic(_, bounds, own_tangent):
+            return 20 + 2 * len(bounds) + sum(each != "Differentiable" for each in bounds) + own_tangent
+    return 0
+
+
+def _value_weight(value: Value) -> int:
+    if isinstance(value, tuple):
+        return 1 + sum(map(_value_weight, value))
+    return 1 + _rank(value, _PLAIN_NUMBERS)
+
+
+def _rank(item: object, order: tuple[object, ...]) -> int:
+    return order.index(item) if item in order else len(order)

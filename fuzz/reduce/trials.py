@@ -1,0 +1,97 @@
+"""Asks a target whether cases still show the failure, within a budget, and notes other failures on the way."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from fuzz.checking import RUNS_ALONE, Confirmation, Result, Subject, check_batch, judge_observation
+from fuzz.targets.base import Target
+from oracles.language.case import Case
+from oracles.verdicts import Verdict
+
+# One fault often shows under several verdicts, so the first few other failures hold nearly all that is new.
+MAX_STRAYS = 4
+
+
+class Failure(NamedTuple):
+    """What reduction keeps. Targets take names and numbers out of signatures, so these outlast renaming."""
+
+    verdict: Verdict
+    specific_to_differentiation: bool
+    at_run_time: bool
+    signature: str
+
+    @classmethod
+    def of(cls, result: Result) -> "Failure | None":
+        seen = result.judgement
+        if seen is None or not result.is_finding:
+            return None
+        return cls(seen.verdict, seen.specific_to_differentiation, seen.step is not None, seen.signature)
+
+
+@dataclass(frozen=True, slots=True)
+class Budget:
+    """Reduction stops at the first of the two limits, and then confirms what it has."""
+
+    candidates: int = 5000  # compiled; a generated program takes a few hundred at most
+    seconds: float = 600.0
+
+
+@dataclass(frozen=True, slots=True)
+class Listener:
+    """Hears of things the moment that they happen, so that an interruption loses nothing."""
+
+    on_smaller: Callable[[Case, Result], None] = lambda case, result: None
+    on_stray: Callable[[Case, Result], None] = lambda case, result: None  # another failure, confirmed alone
+    ignored: frozenset[Failure] = field(default_factory=frozenset)  # strays that it need not hear of
+
+
+class Trials:
+    def __init__(self, goal: Failure, target: Target, budget: Budget, listener: Listener) -> None:
+        self.goal, self.target = goal, target
+        self.alone = False  # whether each case gets a compiler call and a process of its own
+        self.count = 0
+        self._budget, self._listener = budget, listener
+        self._deadline = time.monotonic() + budget.seconds
+        self._strays: set[Failure] = set()
+
+    @property
+    def exhausted(self) -> bool:
+        return self.count >= self._budget.candidates or time.monotonic() >= self._deadline
+
+    @property
+    def batch_size(self) -> int:
+        return 1 if self.alone else max(1, min(self.target.batch_size, self._budget.candidates - self.count))
+
+    def run(self, subjects: Sequence[Subject]) -> list[Result | None]:
+        """For each subject, its result if that is the failure being kept."""
+        self.count += len(subjects)
+        if self.alone:
+            results = [self._run_alone(subject) for subject in subjects]
+        else:
+            results = [result for [result] in check_batch(subjects, [self.target], confirm=False)]
+        for subject, result in zip(subjects, results, strict=True):
+            self._note_stray(subject, Failure.of(result))
+        return [result if Failure.of(result) == self.goal else None for result in results]
+
+    def confirm(self, subject: Subject, failure: Failure) -> Result | None:
+        """The result, with its reproducer, if the subject fails in this way when it is run alone."""
+        for attempt in range(RUNS_ALONE):
+            result = self._run_alone(subject)
+            if Failure.of(result) == failure:
+                result = replace(result, confirmation=Confirmation.SOMETIMES if attempt else Confirmation.CONFIRMED)
+                return result.with_reproducer(subject.case, subject.expectation, self.target)
+        return None
+
+    def _run_alone(self, subject: Subject) -> Result:
+        observation = self.target.observe_alone(subject.case)
+        return judge_observation(observation, subject.expectation, len(subject.case.points), self.target)
+
+    def _note_stray(self, subject: Subject, failure: Failure | None) -> None:
+        if failure is None or failure in (self.goal, *self._strays, *self._listener.ignored):
+            return
+        if len(self._strays) < MAX_STRAYS:
+            self._strays.add(failure)
+            if result := self.confirm(subject, failure):
+                self._listener.on_stray(subject.case, result)
