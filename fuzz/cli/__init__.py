@@ -8,6 +8,7 @@ from typing import NoReturn
 
 import click
 
+from fuzz.cli.add import add
 from fuzz.cli.check import check
 from fuzz.cli.compile import compile_case
 from fuzz.cli.faults import faults
@@ -23,7 +24,7 @@ from oracles.language.errors import InputError
 
 
 @click.group(
-    commands=[run, check, reduce, replay, generate, compile_case, targets, faults],
+    commands=[run, check, reduce, replay, add, generate, compile_case, targets, faults],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     epilog="Exit status: 0 nothing new, 1 findings, 2 bad usage or input, 3 the harness failed or checked nothing.",
 )

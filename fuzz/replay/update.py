@@ -11,8 +11,8 @@ from fuzz.replay.files import write_case
 from fuzz.replay.plan import stated_by_target
 from fuzz.replay.trials import Outcome
 from fuzz.targets.registry import family_of, resolve
-from oracles.language.case import Case, ForeignCase, KnownFault
-from oracles.language.casefile import read_any_case
+from oracles.language.case import Case, ForeignCase, Header, KnownFault
+from oracles.language.casefile import format_header, read_any_case
 from oracles.language.errors import InputError
 from oracles.language.reading.header import read_comments
 from oracles.language.reading.lexer import tokenize
@@ -106,4 +106,4 @@ def _goes_without_saying(now: KnownFault, known: KnownFault, all_lines: Sequence
 
 
 def _spelled(known: KnownFault) -> str:
-    return f"{known.target} {known.verdict}" + (f" (seen on {known.seen_on})" if known.seen_on else "")
+    return format_header(Header(expect=(known,)), ()).partition(":")[2].strip()

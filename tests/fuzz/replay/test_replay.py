@@ -80,7 +80,7 @@ def test_a_missing_target_is_an_error_only_if_it_was_asked_for(gradsmith, case):
 def test_a_case_outside_the_subset_is_unsupported_unless_it_says_that_it_passed(gradsmith, case):
     case("foreign", code=FOREIGN)
     alone = gradsmith("replay cases --target fake:right")
-    assert "unsupported: outside our subset at line 1, column 1" in alone.out
+    assert "unsupported: outside our subset at line 1, column 20" in alone.out
     assert (alone.status, alone.err) == (3, "cases: nothing was checked\n")
     case("plain")
     assert gradsmith("replay cases --target fake:right --jobs 1").status == 0
