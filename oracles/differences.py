@@ -6,7 +6,7 @@ two sides disagree however short the step, the point is a kink.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -25,6 +25,8 @@ _NOISY_RUNGS = 8
 _SAFETY = 8.0
 # An estimate whose bound is above this share of the slopes could not tell a wrong gradient from a right one.
 _USEFUL = 0.05
+# On a smooth function, what extrapolation leaves over falls 16-fold with each rung. This much is a break.
+_ABRUPT = 64.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,11 +56,11 @@ def expect_by_differences(
     inputs: Sequence[Sequence[float]], evaluate: Evaluator, precision: Precision
 ) -> Expectation:
     """`inputs` has the numbers of each point. `precision` is the lowest that the program may compute in."""
-    points = (
-        _expect_at(point, np.asarray(numbers, float), evaluate, precision) for point, numbers in enumerate(inputs)
-    )
     with np.errstate(all="ignore"):
-        return Expectation("differences", tuple(points))
+        found = [
+            _expect_at(at, np.asarray(numbers, float), evaluate, precision) for at, numbers in enumerate(inputs)
+        ]
+    return Expectation("differences", tuple(point for point, _ in found), lambda at: found[at][1])
 
 
 def _ladder(number: float, precision: Precision) -> Reals:
@@ -68,7 +70,10 @@ def _ladder(number: float, precision: Precision) -> Reals:
     return steps[steps >= precision.shortest_step * size]
 
 
-def _expect_at(point: int, inputs: Reals, evaluate: Evaluator, precision: Precision) -> PointExpectation:
+def _expect_at(
+    point: int, inputs: Reals, evaluate: Evaluator, precision: Precision
+) -> tuple[PointExpectation, PointExpectation]:
+    """What to compare with, and what must confirm a mismatch."""
     ladders = [_ladder(number, precision) for number in inputs]
     probes = [
         Probe(point, direction, sign * float(step))
@@ -81,6 +86,7 @@ def _expect_at(point: int, inputs: Reals, evaluate: Evaluator, precision: Precis
     jacobian, bounds = np.zeros((2, len(values), len(inputs)))
     noise = precision.epsilon * np.abs(values)
     doubts = []
+    stairs = False
     if first is None or not np.isfinite(values).all() or not np.isfinite(inputs).all():
         doubts.append("the function has no finite value here")
     elif again is None or list(first) != list(again):
@@ -95,16 +101,21 @@ def _expect_at(point: int, inputs: Reals, evaluate: Evaluator, precision: Precis
             slopes = _Slopes(inputs[direction], ladder, above - values, values - below, values, precision)
             jacobian[:, direction], bounds[:, direction], kinked = slopes.estimate()
             noise = np.fmax(noise, slopes.noise)
+            stairs |= precision is SINGLE_PRECISION and slopes.breaks_on_both_sides()
             if kinked:
                 doubts.append(f"the function has a kink or a jump here, along input number {direction + 1}")
         # Reverse mode rounds too, and all of an output's slopes come out of the same sums.
         steepest = np.abs(jacobian).max(axis=1, initial=0, keepdims=True)
-        bounds += _SAFETY * precision.epsilon * steepest
+        # Terms that cancel exactly in the value, and so show us no size, need not cancel exactly in the gradient.
+        bounds += _SAFETY * precision.epsilon * np.maximum(steepest, jacobian == 0)
         scale = np.maximum(steepest, np.abs(values)[:, None] / np.maximum(np.abs(inputs), 1))
         # An output that is zero, and flat, has no scale to be measured against.
         if not (bounds <= _USEFUL * scale + np.sqrt(precision.epsilon)).all():
             doubts.append("the differences do not settle here")
-    return PointExpectation(values, _SAFETY * noise, jacobian, bounds, None, doubts[0] if doubts else None)
+    expected = PointExpectation(values, _SAFETY * noise, jacobian, bounds, None, doubts[0] if doubts else None)
+    if stairs and not doubts:
+        return expected, replace(expected, doubt="a Float may swallow short steps here, and make stairs of a slope")
+    return expected, expected
 
 
 def _extrapolated(estimates: Reals, *orders: int) -> Reals:
@@ -137,11 +148,17 @@ class _Slopes:
         self.errors = _worst_nearby(changes + self.noise / shortest)
         self.slopes, self.gaps = slopes[-len(self.errors) - 1 : -1], np.abs(gaps[-len(self.errors) - 1 : -1])
         self.bounds = np.nan_to_num(_SAFETY * self.errors + self.gaps, nan=np.inf, posinf=np.inf)
-        # A Float that swallows every short step makes a staircase of a slope.
-        flat = (rises[-1] == 0) & (falls[-1] == 0) & (rises[0] * falls[0] > 0)
-        self.swallowed = np.where(
-            flat & (precision is SINGLE_PRECISION), np.abs(rises[0] + falls[0]) / ladder[0], 0
-        )
+        self._steps, self._sides = steps, (rises, falls)
+
+    def breaks_on_both_sides(self) -> bool:
+        """Whether some output stops being smooth within the ladder's reach, both above and below."""
+        broken = []
+        for side in self._sides:
+            changes = np.abs(np.diff(_extrapolated(side / self._steps, 1, 2), axis=0))
+            roughness = np.nan_to_num(changes * self._steps[-len(changes) :])
+            further_in = np.maximum.accumulate(roughness[::-1])[::-1][1:]
+            broken.append((roughness[:-1] > _ABRUPT * np.maximum(further_in, self.noise)).any(axis=0))
+        return bool(np.logical_and(*broken).any())
 
     def estimate(self) -> tuple[Reals, Reals, bool]:
         """The slopes, their bounds, and whether there is a kink."""
@@ -159,4 +176,4 @@ class _Slopes:
         distance = np.abs(self.slopes - slope)
         rivals = (self.bounds < _USEFUL * np.abs(self.slopes)) & (distance > self.bounds + bound)
         bound = np.maximum(bound, np.where(rivals, distance + self.bounds, 0).max(axis=0))
-        return slope, np.maximum(bound, self.swallowed), bool(kinked.any())
+        return slope, bound, bool(kinked.any())

@@ -1,0 +1,125 @@
+import subprocess
+
+import pytest
+
+from oracles.language.errors import InputError, SourceError
+from tests.fuzz.targets.swift.support import checked, foreign
+
+MARK = "@differentiable(reverse)"
+TERNARY_FAULT = "let picked = x > 0 ? x : y; return picked + x"
+
+SCRIPT = """
+/* a /* nested */ func fake() { */
+import Foundation
+var table: [Double] = []
+for i in 0..<3 { table.append(Double(i) + 1) }
+public struct Model: Differentiable {
+  public var weights: [Double]
+  var bias, gain: Float
+  @noDerivative var steps = 2
+  var doubled: Float { bias * 2 }
+}
+@inline(never)
+@differentiable(reverse, wrt: (model, x))
+private func loss(of model: Model, at x: Double, _ k: Double, flag: Bool = true) -> Double {
+  x * model.weights[1] * table[2] + Double(model.bias * model.gain) * k
+}
+print("} \\(loss(of: Model(weights: [1, 2], bias: 1, gain: 2), at: 1, 2) + Double("1")!)")
+exit(0)
+"""
+
+
+@pytest.mark.parametrize("configuration", ["Onone", "O"])
+def test_a_script_with_a_private_entry_and_a_struct(swift, tmp_path, configuration):
+    case = foreign(tmp_path, SCRIPT, "Model(weights: [1.0, 2.0], bias: 0.5, gain: 4.0), 1.5, 10.0")
+    seen = checked(case, swift(configuration))
+    assert (seen.verdict, seen.gradient) == ("pass", (0, 4.5, 40, 5, 6))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        SCRIPT,
+        f"@main struct App {{ {MARK} static func f(x: Float) -> [Float] {{ [x * x, x] }}; static func main() {{}} }}",
+        f"""final class Scale: Differentiable {{ var w: Double; init(weight: Double) {{ w = weight }}
+        {MARK} func apply(_ x: Double) -> Double {{ w * x * x }} }}""",
+        f"struct Oops: Error {{}}\n{MARK} func f(_ x: Double) throws -> Double {{ if x < 0 {{ throw Oops() }}; return x * x }}",
+        f"{MARK} func f(_ x: Double) -> Double {{ precondition(x > 0.7); return Double(Float(x) * Float(x)) * x }}",
+    ],
+    ids=["script", "main", "method", "throws", "hidden-float"],
+)
+def test_default_points(swift, tmp_path, text):
+    assert checked(foreign(tmp_path, text), swift()).verdict == "pass"
+
+
+def test_a_bug_report_that_asserts_the_right_gradient(swift, tmp_path):
+    text = f"""func f(_ x: Double, _ y: Double) -> Double {{ {TERNARY_FAULT} }}
+precondition(gradient(at: 2.0, 3.0, of: f).0 == 2)"""
+    seen = checked(foreign(tmp_path, text), swift())
+    assert (seen.verdict, seen.others, seen.gradient) == ("wrong-gradient", (), (1, 0))
+
+
+@pytest.mark.parametrize(
+    ("text", "point", "why"),
+    [
+        ("x * withoutDerivative(at: y)", "2.0, 3.0", "withoutDerivative"),
+        ("x * Double.maximum(x, y)", "1.0, 1.0", "kink"),
+        ("x == 0 ? 0 : x * y", "0.0, 3.0", "edge of a branch"),
+        ("x * y * Double.random(in: 1...2)", "2.0, 3.0", "different values"),
+    ],
+)
+def test_what_differences_cannot_judge_is_inconclusive(swift, tmp_path, text, point, why):
+    case = foreign(tmp_path, f"{MARK} func f(_ x: Double, _ y: Double) -> Double {{ {text} }}", point)
+    seen = checked(case, swift())
+    assert seen.verdict == "inconclusive"
+    assert why in seen.explanation
+
+
+def test_a_count_without_derivative_excuses_nothing(swift, tmp_path):
+    body = f"_ = withoutDerivative(at: [x].count - 1); {TERNARY_FAULT}"
+    case = foreign(tmp_path, f"{MARK} func f(_ x: Double, _ y: Double) -> Double {{ {body} }}", "2.0, 3.0")
+    assert checked(case, swift()).verdict == "wrong-gradient"
+
+
+@pytest.mark.parametrize("mark", [MARK, ""])
+def test_a_diagnostic_has_the_files_own_place(swift, tmp_path, mark):
+    seen = checked(foreign(tmp_path, f"{mark} func f(_ x: Double) -> Double {{\n  x + nothing\n}}"), swift())
+    assert seen.verdict == "rejected"
+    assert f"{tmp_path}/mine.swift:4:7: error: cannot find 'nothing' in scope" in seen.explanation
+
+
+@pytest.mark.parametrize(
+    ("text", "points", "advice"),
+    [
+        ("", [], "add a top-level `@differentiable"),
+        (f"{MARK} func f<T: Differentiable>(_ x: T) -> T {{ x }}", [], "is generic"),
+        (f"{MARK} func f(_ x: Double, _ s: String) -> Double {{ x }}", [], "add an `// at:` line"),
+        (f"{MARK} func f(_ x: Double) -> Double {{ x }}", ["1.0, 2.0"], "has 2 values"),
+        (f"{MARK} func f(_ x: Double) -> Double {{ x }}", ["[1.0]"], "correct the `// at:` line"),
+        (f"{MARK} func f(_ x: Double?) -> Double {{ x! }}", ["1.0"], "Optional<Double>"),
+        (f"{MARK} func f(_ x: Double) -> Double {{ precondition(x > 99); return x }}", [], "add an `// at:` line"),
+    ],
+)
+def test_a_file_that_cannot_be_called_says_what_to_add(swift, tmp_path, text, points, advice):
+    with pytest.raises(SourceError, match=advice):
+        checked(foreign(tmp_path, text, *points), swift())
+
+
+def test_a_case_may_import_the_users_own_module(swift, tmp_path, monkeypatch):
+    swift()
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "cube.swift").write_text(
+        f"import _Differentiation\n{MARK} public func cube(_ x: Double) -> Double {{ x * x * x }}"
+    )
+    subprocess.run(["swiftc", "-emit-library", "-emit-module", "-module-name", "Cube", "cube.swift"], check=True)
+    case = foreign(tmp_path, f"import Cube\n{MARK} func f(_ x: Double) -> Double {{ cube(x) }}", "2.0")
+    target = swift("Onone", "-I", ".", "-L", ".", "-lCube")
+    seen = checked(case, target)
+    assert (seen.verdict, seen.gradient, target.flags[-1]) == ("pass", (12,), "-lCube")
+    assert checked(case, swift("Onone", "-I", ".")).verdict == "rejected"
+
+
+@pytest.mark.parametrize("flags", [["-no-such-flag"], ["-Xfrontend", "-no-such-flag"]])
+def test_a_bad_flag_is_bad_input(swift, tmp_path, flags):
+    with pytest.raises(InputError, match=r"unknown argument.*--swift-flag"):
+        checked(foreign(tmp_path, f"{MARK} func f(_ x: Double) -> Double {{ x }}"), swift("Onone", *flags))
