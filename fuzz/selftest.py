@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from fuzz.checking import Subject, check_batch
-from fuzz.compiler.autodiff.number_rules import times
+from fuzz.compiler.faults import FAULTS
 from fuzz.compiler.ir import ops
 from fuzz.compiler.ir.core import Instruction, Module, Role
 from fuzz.compiler.pipeline import Sabotage
@@ -39,12 +39,11 @@ def _after_ownership(rewrite: Callable[[Module], None]) -> list[Sabotage]:
     return [Sabotage("ownership", rewrite)]
 
 
-_BENT_RULE = Sabotage(rules={ops.OPS["sin"]: (lambda r, x: times(x.call("cos") * (1 + 1e-9)),)})
 PLANTED = {
     "nothing wrong": ([], {Verdict.PASS}),
     "a release dropped": (_after_ownership(_drop_a_release), {Verdict.LEAK}),
     "a retain dropped": (_after_ownership(_drop_a_retain), {Verdict.USE_AFTER_FREE, Verdict.DOUBLE_FREE}),
-    "a derivative rule off by 1e-9": ([_BENT_RULE], {Verdict.WRONG_GRADIENT}),
+    "a derivative rule off by 1e-9": ([FAULTS["imprecise-rule"].sabotage], {Verdict.WRONG_GRADIENT}),
 }
 
 

@@ -9,29 +9,39 @@ from fuzz.compiler.ir.core import Function, Instruction, Value
 from fuzz.compiler.ir.flow import closure_of
 from fuzz.compiler.ir.types import as_tuple
 
+Edges = dict[Value, list[Value]]
+
 # Their derivative is zero wherever they have one.
 CONSTANT_OPS = frozenset(ops.OPS[name] for name in ("without_derivative", "ceil", "floor", "round", "trunc"))
 
 
 def active_values(function: Function, inputs: Iterable[Value]) -> set[Value]:
-    forward: dict[Value, list[Value]] = defaultdict(list)
-    backward: dict[Value, list[Value]] = defaultdict(list)
-    results: list[Value] = []
-    captures: list[Instruction] = []
+    forward, backward = _edges(function)
+    varied = _reached(inputs, forward)
     for instruction in function.instructions():
-        if instruction.op is ops.RETURN:
-            results = instruction.operands
-        elif instruction.op is ops.DIFFERENTIABLE_CLOSURE:
-            captures.append(instruction)
+        if instruction.op is ops.DIFFERENTIABLE_CLOSURE and not varied.isdisjoint(instruction.operands):
+            raise DiagnosticError("a closure captures a value that depends on an input", instruction.line)
+    return varied & _reached(function.exit_block.terminator.operands, backward)
+
+
+def varied_values(function: Function, inputs: Iterable[Value]) -> set[Value]:
+    return _reached(inputs, _edges(function)[0])
+
+
+def _reached(start: Iterable[Value], edges: Edges) -> set[Value]:
+    return closure_of((value for value in start if value.type.differentiable), edges)
+
+
+def _edges(function: Function) -> tuple[Edges, Edges]:
+    """Where each value's derivative goes, and where it comes from."""
+    forward: Edges = defaultdict(list)
+    backward: Edges = defaultdict(list)
+    for instruction in function.instructions():
         for source, target in _flows(instruction):
             if source.type.differentiable and target.type.differentiable:
                 forward[source].append(target)
                 backward[target].append(source)
-    varied = closure_of((value for value in inputs if value.type.differentiable), forward)
-    for instruction in captures:
-        if not varied.isdisjoint(instruction.operands):
-            raise DiagnosticError("a closure captures a value that depends on an input", instruction.line)
-    return varied & closure_of(results, backward)
+    return forward, backward
 
 
 def _flows(instruction: Instruction) -> Iterator[tuple[Value, Value]]:

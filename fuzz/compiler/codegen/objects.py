@@ -49,9 +49,8 @@ def _element_size(writer: Writer, instruction: Instruction) -> Row:
 
 @writes(ops.COPY_ELEMENTS)
 def _copy_elements(writer: Writer, instruction: Instruction) -> Row:
-    target, at, source, extent = map(writer.one, instruction.operands)
-    writer.runtime("void", "copy_elements", f"ptr {target}, i64 {at}, ptr {source}, i64 0, i64 {extent}")
-    return (target,)
+    writer.runtime("void", "copy_elements", _operands(writer, instruction))
+    return writer.row(instruction.operands[0])
 
 
 @writes(ops.ELEMENT)

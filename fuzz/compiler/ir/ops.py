@@ -86,7 +86,8 @@ CONCATENATE = _op("concatenate", keeps_no_reference=True)
 ELEMENT_SIZE = _op("element_size")  # of `types`, in bytes, and at least 1
 SIZE_HINT = _op("size_hint", keeps_no_reference=True)  # the bytes of an array's elements
 ALLOCATE_ARRAY = _op("allocate_array", pure=False)  # count
-COPY_ELEMENTS = _op("copy_elements", Consumes.FIRST, pure=False, keeps_no_reference=True)  # to, at, from, extent
+# target, its first index, source, its first index, extent
+COPY_ELEMENTS = _op("copy_elements", Consumes.FIRST, pure=False, keeps_no_reference=True)
 
 # Tangents. The empty array is the zero of every length, and these allow for it.
 ZERO = _op("zero")

@@ -2,8 +2,8 @@
 
     %c = concatenate(%a, %b)     ->     %n = div(size_hint(%a), element_size)    and %m likewise, of %b
                                         %c0 = allocate_array(add(%n, %m))
-                                        %c1 = copy_elements(%c0, 0, %a, %n)
-                                        %c = copy_elements(%c1, %n, %b, %m)
+                                        %c1 = copy_elements(%c0, 0, %a, 0, %n)
+                                        %c = copy_elements(%c1, %n, %b, 0, %m)
 
 A buffer is a bare pointer by now, with a hint of its size in bytes, so its extent is that size over an element's.
 
@@ -11,7 +11,7 @@ A small allocation of constant size moves to the stack if it cannot escape: ever
 reference. Ownership then destroys it before its instruction can run again, so one slot serves every iteration.
 """
 
-from collections.abc import Callable
+from collections.abc import Container
 
 from fuzz.compiler.ir import ops
 from fuzz.compiler.ir.builder import Builder
@@ -38,14 +38,15 @@ def _lower_concatenation(builder: Builder, concatenate: Instruction) -> None:
         builder.emit(ops.DIV, [builder.emit(ops.SIZE_HINT, [each], INT), element_size], INT)
         for each in (left, right)
     )
+    start = Constant(INT, 0)
     joined = builder.emit(ops.ALLOCATE_ARRAY, [builder.emit(ops.ADD, [left_extent, right_extent], INT)], type_)
-    joined = builder.emit(ops.COPY_ELEMENTS, [joined, Constant(INT, 0), left, left_extent], type_)
-    builder.emit(ops.COPY_ELEMENTS, [joined, left_extent, right, right_extent], type_)
+    joined = builder.emit(ops.COPY_ELEMENTS, [joined, start, left, start, left_extent], type_)
+    builder.emit(ops.COPY_ELEMENTS, [joined, left_extent, right, start, right_extent], type_)
 
 
-def promote(function: Function, is_safe: Callable[[Value], bool]) -> bool:
+def promote(function: Function, safe: Container[Value]) -> bool:
     """Move to the stack the small allocations of constant size whose results are safe there."""
-    chosen = [each for each in function.instructions() if _is_small_allocation(each) and is_safe(each.results[0])]
+    chosen = [each for each in function.instructions() if _is_small_allocation(each) and each.results[0] in safe]
     for instruction in chosen:
         instruction.number = ops.ON_STACK
     return bool(chosen)
@@ -58,8 +59,8 @@ def _is_small_allocation(instruction: Instruction) -> bool:
     return instruction.op.boxes and isinstance(instruction.results[0].type, Tracked)
 
 
-def _cannot_escape(function: Function) -> Callable[[Value], bool]:
+def _cannot_escape(function: Function) -> set[Value]:
     escaping = {
         value for each in function.instructions() if not each.op.keeps_no_reference for value in each.operands
     }
-    return lambda value: value not in escaping
+    return {value for each in function.instructions() for value in each.results} - escaping
