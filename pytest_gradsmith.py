@@ -3,6 +3,7 @@
 It lies outside `fuzz` since every pytest run imports it, also in projects whose own package has that name.
 """
 
+import importlib
 from typing import Any, Literal
 
 import pytest
@@ -28,6 +29,16 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         group.addoption(option, action="append" if repeats else "store", metavar=metavar, help=text)
         kind: Literal["args", "string"] = "args" if repeats else "string"
         parser.addini(f"gradsmith_{name}", text, kind)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    """In importlib mode pytest makes a module of each folder with tests in it, unless the name is taken."""
+    if early_config.known_args_namespace.importmode == "importlib":
+        for name in ("fuzz", "oracles"):
+            folder = early_config.rootpath / name
+            if folder.is_dir() and not (folder / "__init__.py").exists():
+                importlib.import_module(name)  # ours, which holds only its docstring
 
 
 def pytest_configure(config: pytest.Config) -> None:

@@ -69,6 +69,12 @@ def test_it_imports_and_changes_nothing_until_asked():
     assert "hides gradsmith's" in hidden.text
 
 
+def test_a_plain_fuzz_folder_does_not_hide_ours():
+    write("fuzz/conftest.py", "")
+    write("fuzz/test_own.py", "import fuzz.errors\ndef test_own(): pass")
+    assert Run("fuzz --import-mode=importlib").outcomes == {"fuzz.test_own::test_own": "pass"}
+
+
 def test_a_corpus_under_xdist():
     cases = {
         "good": "// fault: imprecise-rule",
