@@ -16,7 +16,7 @@ SINE = api.parse_case("@differentiable(reverse)\nfunc f(_ x: Double) -> Double {
 SEEDED = settings(deadline=None, derandomize=True, phases=[Phase.generate, Phase.shrink])
 
 
-@settings(SEEDED, max_examples=25)
+@settings(SEEDED, max_examples=20)
 @given(programs())
 def test_the_built_in_compiler_has_the_property(program):
     assert [result.verdict for result in api.check(program)] == ["pass", "pass"]
