@@ -1,15 +1,15 @@
 """`if` and the ternary operator."""
 
 from fuzz.generate.blending import blend, take_unread
-from fuzz.generate.blocks import fill, nested_block
+from fuzz.generate.blocks import fill, nested_block, settle
 from fuzz.generate.nodes import root
-from fuzz.generate.palette import waiting_type
+from fuzz.generate.palette import any_type, element_type, waiting_type
 from fuzz.generate.rules import Sort, statement_rule, value_rule
 from fuzz.generate.scope import Binding, Scope
 from fuzz.generate.values import any_value, condition, constant, operand, value
-from fuzz.generate.writes import ensure_accumulator
+from fuzz.generate.writes import declare, ensure_accumulator, writable
 from oracles.language.syntax import Assign, Block, Declare, Expression, If, Ternary, Variable
-from oracles.language.types import Type
+from oracles.language.types import ArrayType, Type
 
 
 def rejoin(scope: Scope, skipped: list[Expression]) -> None:
@@ -45,6 +45,23 @@ def branch(scope: Scope) -> bool:
     else:
         rejoin(scope, other_path)
     scope.emit(If(test, then, otherwise))
+    return True
+
+
+@statement_rule("if", room=4, nests=True)
+def read_on_one_path(scope: Scope) -> bool:
+    """`let v = a; if c { sum += v }`: on the other path, v's tangent is a zero known only at run time."""
+    ensure_accumulator(scope)
+    # The zero of an array has another shape than its other tangents, so arrays are the likeliest to go wrong.
+    type_ = (
+        ArrayType(element_type(scope)) if scope.has("array") and scope.maybe("one-path-array") else any_type(scope)
+    )
+    variable = declare(scope, value(scope, type_, 1))
+    test, targets = condition(scope), writable(scope)
+    with scope.nested(0) as block:
+        settle(scope, targets, [variable])
+    scope.mark_read(variable)
+    scope.emit(If(test, tuple(block)))
     return True
 
 
