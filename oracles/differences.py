@@ -158,7 +158,7 @@ class _Slopes:
             roughness = np.nan_to_num(changes * self._steps[-len(changes) :])
             further_in = np.maximum.accumulate(roughness[::-1])[::-1][1:]
             broken.append((roughness[:-1] > _ABRUPT * np.maximum(further_in, self.noise)).any(axis=0))
-        return bool(np.logical_and(*broken).any())
+        return bool(np.all(broken, axis=0).any())
 
     def estimate(self) -> tuple[Reals, Reals, bool]:
         """The slopes, their bounds, and whether there is a kink."""

@@ -76,16 +76,8 @@ class Compiler:
         with Workspace() as workspace:
             source = workspace.folder / SOURCE_NAME
             source.touch()
-            plan = [
-                self.toolchain.swiftc,
-                "-###",
-                "-c",
-                source,
-                "-o",
-                _object_file(workspace),
-                "-module-name",
-                "main",
-            ]
+            files = [str(source), "-o", str(_object_file(workspace))]
+            plan = [self.toolchain.swiftc, "-###", "-c", *files, "-module-name", "main"]
             listed = workspace.run([*plan, "-I", self.driver, *economies, *self.flags])
             places = {str(source): _SOURCE, str(_object_file(workspace)): _OBJECT}
         if not listed.status:

@@ -1,6 +1,6 @@
 """Runs a foreign file, and works out from its compiled original what the run must give."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -28,9 +28,6 @@ from oracles.verdicts import Verdict
 _NUDGE = 16
 # What a nudge must leave of a mismatch, at most, to have explained it.
 _CURED = 0.01
-
-# Given a step, its output and what was expected at its point: why they may differ without a fault, if they may.
-Excuse = Callable[[Step, Sequence[float], PointExpectation], str | None]
 
 
 def run_foreign(case: ForeignCase, compiler: Compiler, workspace: Workspace) -> ForeignRun:
@@ -75,14 +72,20 @@ def _run(case: ForeignCase, found: ForeignEntry, library: Library, precision: Pr
 
     expectation = expect_by_differences(trial.outputs, partial(_evaluate, library), precision)
     observation = library.run_one(jobs.plan_job(len(trial.outputs)))
-    if constant := constant_by_design(case.source):
+    # Agreement at another point must not turn a mismatch that may be real into a pass.
+    unsettled = observation.ending is not Ending.FINISHED or _wrong_gradient(expectation, observation) is not None
+    if unsettled and (constant := constant_by_design(case.source)):
         doubt = f"differences cannot see that {constant} may hold a value constant by design"
-        expectation = _excusing(expectation, observation, lambda *_: doubt)
-        if observation.ending is not Ending.FINISHED:
-            expectation = replace(
-                expectation, points=tuple(replace(each, doubt=doubt) for each in expectation.points)
-            )
-    return ForeignRun(observation, _excusing(expectation, observation, partial(_on_a_branch, library, precision)))
+        return ForeignRun(observation, _doubting(expectation, range(len(expectation.points)), doubt))
+
+    steps = plan(len(expectation.points))
+    while (index := _wrong_gradient(expectation, observation)) is not None:
+        step = steps[index]
+        if not _on_a_branch(library, precision, step, observation.outputs[index], expectation.points[step.point]):
+            break
+        doubt = "the point lies on the edge of a branch: right beside it, the gradient is right"
+        expectation = _doubting(expectation, [step.point], doubt)
+    return ForeignRun(observation, expectation)
 
 
 def _evaluate(library: Library, probes: Sequence[Probe]) -> list[Sequence[float] | None]:
@@ -100,31 +103,27 @@ def _side(probe: Probe) -> tuple[int, bool]:
     return probe.direction, probe.offset > 0
 
 
-def _excusing(expectation: Expectation, observation: Observation, excuse: Excuse) -> Expectation:
-    """Makes each point doubtful at which the gradient differs, as long as there is an excuse for that."""
-    steps = plan(len(expectation.points))
-    while True:
-        symptoms, _ = compare(observation.outputs, steps, expectation)
-        index = next((each.step for each in symptoms if each.verdict is Verdict.WRONG_GRADIENT), None)
-        if index is None:
-            return expectation
-        points, at = list(expectation.points), steps[index].point
-        if (doubt := excuse(steps[index], observation.outputs[index], points[at])) is None:
-            return expectation
-        points[at] = replace(points[at], doubt=doubt)
-        expectation = replace(expectation, points=tuple(points))
+def _wrong_gradient(expectation: Expectation, observation: Observation) -> int | None:
+    """The first step that shows one."""
+    symptoms, _ = compare(observation.outputs, plan(len(expectation.points)), expectation)
+    return next((each.step for each in symptoms if each.verdict is Verdict.WRONG_GRADIENT), None)
+
+
+def _doubting(expectation: Expectation, doubtful: Container[int], doubt: str) -> Expectation:
+    points = (replace(each, doubt=doubt) if at in doubtful else each for at, each in enumerate(expectation.points))
+    return replace(expectation, points=tuple(points))
 
 
 def _on_a_branch(
     library: Library, precision: Precision, step: Step, seen: Sequence[float], point: PointExpectation
-) -> str | None:
+) -> bool:
     """A branch such as `if x == 0` may have a slope of its own while the values show no kink."""
     expected, bounds = expected_gradient(point, step.seed)
     runs = [library.run_one(jobs.nudged_job(step, nudge)) for nudge in (0, _NUDGE * precision.epsilon)]
     if any(run.ending is not Ending.FINISHED for run in runs):
-        return None
+        return False
     here, beside = (np.array(run.outputs[1]) for run in runs)
     if not np.array_equal(here, seen, equal_nan=True) or here.shape != beside.shape:
-        return None
+        return False
     cured = np.abs(beside - expected) <= bounds + _CURED * np.nan_to_num(np.abs(here - expected), nan=1, posinf=1)
-    return "the point lies on the edge of a branch: right beside it, the gradient is right" if cured.all() else None
+    return bool(cured.all())

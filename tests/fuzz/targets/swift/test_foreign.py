@@ -40,10 +40,12 @@ def test_a_script_with_a_private_entry_and_a_struct(swift, tmp_path, configurati
     "text",
     [
         SCRIPT,
-        f"@main struct App {{ {MARK} static func f(x: Float) -> [Float] {{ [x * x, x] }}; static func main() {{}} }}",
+        f"""@main struct App {{ static func main() {{}}
+        {MARK} static func f(x: Float) -> [Float] {{ [x * x, x] }} }}""",
         f"""final class Scale: Differentiable {{ var w: Double; init(weight: Double) {{ w = weight }}
         {MARK} func apply(_ x: Double) -> Double {{ w * x * x }} }}""",
-        f"struct Oops: Error {{}}\n{MARK} func f(_ x: Double) throws -> Double {{ if x < 0 {{ throw Oops() }}; return x * x }}",
+        f"""struct Oops: Error {{}}
+        {MARK} func f(_ x: Double) throws -> Double {{ if x < 0 {{ throw Oops() }}; return x * x }}""",
         f"{MARK} func f(_ x: Double) -> Double {{ precondition(x > 0.7); return Double(Float(x) * Float(x)) * x }}",
     ],
     ids=["script", "main", "method", "throws", "hidden-float"],
@@ -73,6 +75,12 @@ def test_what_differences_cannot_judge_is_inconclusive(swift, tmp_path, text, po
     seen = checked(case, swift())
     assert seen.verdict == "inconclusive"
     assert why in seen.explanation
+
+
+def test_a_mismatch_that_may_be_by_design_is_no_pass_elsewhere(swift, tmp_path):
+    text = f"{MARK} func f(_ x: Double) -> Double {{ x > 0 ? x * withoutDerivative(at: x) : x * x }}"
+    assert checked(foreign(tmp_path, text, "-2.0"), swift()).verdict == "pass"
+    assert checked(foreign(tmp_path, text, "-2.0", "2.0"), swift()).verdict == "inconclusive"
 
 
 def test_a_count_without_derivative_excuses_nothing(swift, tmp_path):

@@ -36,7 +36,9 @@ def test_commas_inside_brackets_and_generics_split_nothing():
     [("", "02"), (", wrt: y", "2"), (", wrt: (x, y)", "02"), (", wrt: 0", "0")],
 )
 def test_wrt_chooses_the_inputs(tmp_path, attribute, inputs):
-    text = f"@differentiable(reverse{attribute})\npublic func f(_ x: Double,\n n: Int32, by y: Array<Float>) -> Double {{ x }}"
+    text = f"""@differentiable(reverse{attribute})
+public func f(_ x: Double,
+              n: Int32, by y: Array<Float>) -> Double {{ x }}"""
     entry = entry_of(tmp_path, text)
     assert [leaf.expression for leaf in entry.inputs] == [f"arg{each}" for each in inputs]
     assert entry.call(entry.arguments) == "f(arg0, n: arg1, by: arg2)"
@@ -45,7 +47,9 @@ def test_wrt_chooses_the_inputs(tmp_path, attribute, inputs):
 def test_the_entry_is_the_last_marked_function_that_can_be_called(tmp_path):
     text = """typealias Real = Double
 @differentiable(reverse) func first(_ x: Real) -> Real { x }
-@differentiable(reverse) func second(_ x: inout Real) { @differentiable(reverse) func inner(_ y: Real) -> Real { y } }
+@differentiable(reverse) func second(_ x: inout Real) {
+  @differentiable(reverse) func inner(_ y: Real) -> Real { y }
+}
 @differentiable(reverse) func generic<T: Differentiable>(_ x: T) -> T { x }
 struct S: Differentiable { @differentiable(reverse) func method() -> Real { 1 } }
 func plain(_ f: @differentiable(reverse) (Real) -> Real) {}"""
