@@ -6,15 +6,17 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
+from fuzz.campaign.backlog import Backlog
 from fuzz.campaign.findings import Finding
 from fuzz.campaign.folder import Folder, Shelf, open_folder
 from fuzz.campaign.ledger import Ledger
 from fuzz.campaign.messages import Failed, Ready
 from fuzz.campaign.pool import Died, Event, Pool, Worker
+from fuzz.campaign.reducing import Ended, Reduce, Shrunk, Strayed
 from fuzz.campaign.schedule import Schedule
 from fuzz.campaign.settings import Settings
 from fuzz.campaign.tally import Tally
-from fuzz.campaign.tasks import Checked, Suspected
+from fuzz.campaign.tasks import Checked, Search, Suspected, Task
 from fuzz.errors import HarnessError
 from fuzz.report.progress import Progress
 from fuzz.report.summary import ErrorEntry, Stop, Summary
@@ -48,11 +50,14 @@ class _Coordinator:
     def __init__(self, settings: Settings, folder: Folder, pool: Pool, started: float) -> None:
         self._settings, self._pool, self._started = settings, pool, started
         self._schedule = Schedule(settings, started)
+        # A reduction must leave time to confirm its result.
+        self._backlog = Backlog(self._schedule.deadline, self._schedule.deadline + OVERTIME_SECONDS / 2)
         self._ledger = Ledger(folder)
         self._tally = Tally()
         self._errors: dict[str, ErrorEntry] = {}
         self._failures = self._workers_lost = 0
         self._stopped: Stop | None = None
+        self._found_first = False  # with -x: the search is over, and only reduction goes on
 
     def stop(self, reason: Stop) -> None:
         self._stopped = self._stopped or reason
@@ -63,11 +68,12 @@ class _Coordinator:
                 self.stop(Stop.TIME)
             if self._stopped:
                 self._pool.dismiss_all()
-            elif len(self._pool) < min(self._settings.jobs, self._schedule.waiting):
+            elif len(self._pool) < min(self._settings.jobs, self._schedule.waiting + self._backlog.waiting):
                 self._pool.start_worker()
                 continue
             if not self._pool:
                 return self._summary()
+            self._backlog.charge(worker.task for worker in self._pool.working())
             for worker, event in self._pool.listen(TICK_SECONDS):
                 self._handle(worker, event)
             show_progress(Progress(self._tally.programs, self._ledger.count(Shelf.FINDINGS)))
@@ -76,7 +82,7 @@ class _Coordinator:
         match event:
             case Ready(batch_size):
                 worker.task = None
-                task = None if self._stopped or worker.overgrown else self._schedule.take(batch_size)
+                task = None if self._stopped or worker.overgrown else self._next_task(batch_size)
                 if task:
                     worker.assign(task)
                 else:
@@ -85,6 +91,13 @@ class _Coordinator:
                 self._ledger.suspect(index, finding)
             case Checked():
                 self._on_checked(event)
+            case Shrunk(finding_id, text):
+                self._ledger.note_smaller(finding_id, text)
+            case Strayed(finding, programs):
+                self._backlog.note_stray(finding)
+                self._record(finding, programs)
+            case Ended(finding_id, reduced, original) if reduced:
+                self._ledger.replace(finding_id, reduced, original)
             case Failed(message, _, bad_input=True):
                 raise InputError(message)
             case Failed(message, traceback):
@@ -93,25 +106,36 @@ class _Coordinator:
                 self._workers_lost += 1
                 self._on_breakdown(worker, f"a worker died ({how})", None)
 
+    def _next_task(self, batch_size: int) -> Task | None:
+        if self._backlog.waiting and (self._backlog.is_owed_time or not self._schedule.waiting):
+            return self._backlog.take()
+        return self._schedule.take(batch_size)
+
     def _on_checked(self, checked: Checked) -> None:
-        new = [finding for finding in checked.findings if self._ledger.record(finding)]
+        for finding in checked.findings:
+            self._record(finding, programs=1)
         self._ledger.clear_suspects(checked.facts.index)
         self._schedule.finish(checked.facts.index)
         self._tally.add(checked)
-        for finding in new:
-            if finding.lead.is_finding:
-                self._on_new_finding(finding)
 
-    def _on_new_finding(self, finding: Finding) -> None:
-        """It is on disk by now. A later stage, such as reduction, queues its task from here."""
+    def _record(self, finding: Finding, programs: int) -> None:
+        if not (self._ledger.record(finding, programs=programs) and finding.lead.is_finding):
+            return
+        if self._settings.reduce:
+            self._backlog.add(finding)
         if self._settings.stop_at_first:
-            self.stop(Stop.FINDING)
+            self._found_first = True
+            self._schedule.close()
+            for worker in [each for each in self._pool.working() if isinstance(each.task, Search)]:
+                self._pool.dismiss(worker)
 
     def _on_breakdown(self, worker: Worker, message: str, traceback: str | None) -> None:
         """An exception is always a fault of ours. A death may be the machine's doing, unless it repeats."""
         task, worker.task = worker.task, None
-        culprit = self._schedule.take_back(task) if task else None
-        if task is None or culprit is not None:
+        culprit = self._schedule.take_back(task) if isinstance(task, Search) else None
+        if isinstance(task, Reduce) and not traceback:
+            self._backlog.take_back(task)
+        elif not isinstance(task, Search) or culprit is not None:
             self._failures += 1
         if traceback or culprit is not None or self._failures >= MAX_FAILURES:
             error = self._errors.setdefault(message, ErrorEntry(message, traceback))
@@ -122,6 +146,7 @@ class _Coordinator:
 
     def _summary(self) -> Summary:
         settings = self._settings
+        ran_out = Stop.FINDING if self._found_first else Stop.TIME if settings.seconds else Stop.PROGRAMS
         usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
         return Summary(
             figures=self._tally.figures(),
@@ -129,7 +154,7 @@ class _Coordinator:
             unconfirmed=self._ledger.entries(Shelf.UNCONFIRMED),
             unrepeatable=self._ledger.entries(Shelf.UNREPEATABLE),
             errors=list(self._errors.values()),
-            stopped=self._stopped or (Stop.TIME if settings.seconds else Stop.PROGRAMS),
+            stopped=self._stopped or ran_out,
             seconds=time.monotonic() - self._started,
             cpu_seconds=sum(usage.ru_utime + usage.ru_stime for usage in usages),
             peak_worker_memory_mb=self._pool.peak_memory / 1e6 or None,

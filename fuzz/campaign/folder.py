@@ -23,6 +23,8 @@ from oracles.language.errors import InputError
 FORMAT = 1
 MARKER = "gradsmith.json"
 CASE = "case.swift"
+ORIGINAL = "original.swift"
+SMALLER = "smaller.swift"
 
 
 class Shelf(StrEnum):
@@ -46,21 +48,39 @@ class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.staging = path / "staging"
+        self._made: set[Path] = set()  # by this run
 
-    def save(self, finding: Finding) -> Path:
+    def save(self, finding: Finding, original: str | None = None) -> Path:
         """Returns the path of its case. What an earlier run left under the same id stays as it is."""
         home = self.path / shelf_of(finding) / finding.id
         if home.exists() and not _holds(home, finding.text):
             home = home / "later" / digest(finding.text)
         if not home.exists():
-            self._publish(home, _files(finding))
+            self._publish(home, _files(finding) | ({ORIGINAL: original} if original else {}))
+            self._made.add(home)
         return home / CASE
+
+    def save_smaller(self, case: Path, text: str) -> None:
+        """The best that reduction has made of a saved case so far."""
+        draft = self.staging / uuid.uuid4().hex
+        with self._writing():
+            draft.write_text(text, encoding="utf-8")
+            draft.replace(case.with_name(SMALLER))
+
+    def drop_unreduced(self, case: Path) -> None:
+        """For a finding whose reduced form has been saved. An earlier run's stays."""
+        if case.parent in self._made:
+            self._drop(case.parent)
 
     def drop_unconfirmed(self, finding_id: str) -> None:
         """For a failure that has since been saved on another shelf."""
+        self._drop(self.path / Shelf.UNCONFIRMED / finding_id)
+
+    def _drop(self, home: Path) -> None:
         doomed = self.staging / uuid.uuid4().hex
+        self._made.discard(home)
         with self._writing():
-            (self.path / Shelf.UNCONFIRMED / finding_id).rename(doomed)
+            home.rename(doomed)
             shutil.rmtree(doomed)
 
     def save_run(self, summary: Mapping[str, object]) -> None:
@@ -141,6 +161,7 @@ def _files(finding: Finding) -> dict[str, str]:
         "verdict": finding.verdict,
         "confirmation": finding.lead.confirmation,
         "statements": finding.statements,
+        "reduced": finding.reduced,
         "origin": finding.origin,
         "first_seen": datetime.now(UTC).isoformat(timespec="seconds"),
         "faults": finding.options.faults,

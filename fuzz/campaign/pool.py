@@ -95,6 +95,9 @@ class Pool:
     def __len__(self) -> int:
         return len(self._workers) + len(self._stopping)
 
+    def working(self) -> Iterator[Worker]:
+        return (worker for worker in self._workers if worker.task)
+
     def start_worker(self) -> None:
         worker = Worker(self._targets, self._options)
         self._workers.add(worker)

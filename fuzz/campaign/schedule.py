@@ -28,6 +28,11 @@ class Schedule:
         """How many programs are yet to be handed out."""
         return len(self._fresh) + len(self._retries) if time.monotonic() < self.deadline else 0
 
+    def close(self) -> None:
+        """No more programs are handed out."""
+        self._fresh = range(0)
+        self._retries.clear()
+
     def take(self, batch_size: int) -> Search | None:
         if not self.waiting:
             return None

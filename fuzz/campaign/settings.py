@@ -34,6 +34,7 @@ class Settings:
     shard: Shard = Shard()
     jobs: int = 1
     stop_at_first: bool = False
+    reduce: bool = True
 
     def command(self, programs: int) -> str:
         """The command that checks this campaign's programs below the given index again."""
@@ -41,6 +42,8 @@ class Settings:
         words += ["--seed", str(self.seed), "--programs", str(programs)]
         if self.shard.count > 1:
             words += ["--shard", f"{self.shard.number}/{self.shard.count}"]
+        if not self.reduce:
+            words.append("--no-reduce")
         used = sorted(self.profile.features)
         if unused := sorted(FEATURES.keys() - used):
             shorter = ("--features", used) if len(used) < len(unused) else ("--without", unused)

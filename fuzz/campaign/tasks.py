@@ -1,6 +1,6 @@
 """The work that a coordinator hands out, and what comes back. All of it pickles, and none of it needs the folder.
 
-A new stage, such as reduction, is one more task here with the reports that it makes.
+A new stage is one more member of `Task`, and the reports that it makes are members of `Report`.
 """
 
 from collections.abc import Callable, Sequence
@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from fuzz.campaign.findings import Finding, findings_of
 from fuzz.campaign.programs import Facts, make_program
+from fuzz.campaign.reducing import Reduce, ReductionReport
 from fuzz.checking import Result, check_batch
 from fuzz.generate.profile import Profile
 from fuzz.targets.base import Target
@@ -44,7 +45,7 @@ class Checked:
     findings: tuple[Finding, ...]
 
 
-Report = Suspected | Checked
+Report = Suspected | Checked | ReductionReport
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +82,7 @@ class Search:
             )
 
 
-Task = Search
+Task = Search | Reduce
 
 
 def batch_size(targets: Sequence[Target]) -> int:

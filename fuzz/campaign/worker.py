@@ -19,6 +19,7 @@ from typing import NoReturn
 import psutil
 
 from fuzz.campaign.messages import Failed, MemoryReading, Message, Ready
+from fuzz.campaign.reducing import Ended
 from fuzz.campaign.tasks import Checked, Task, batch_size
 from fuzz.targets.base import Target
 from fuzz.targets.registry import open_targets
@@ -45,7 +46,7 @@ class _Outbox:
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
         try:
             # Only after a whole program has every target started its processes.
-            if isinstance(message, Checked) and time.monotonic() >= self._next_reading:
+            if isinstance(message, Checked | Ended) and time.monotonic() >= self._next_reading:
                 self._connection.send(_read_memory())
                 self._next_reading = time.monotonic() + SECONDS_BETWEEN_READINGS
             self._connection.send(message)

@@ -49,7 +49,8 @@ def _parse_shard(context: click.Context, option: click.Parameter, text: str) -> 
 @jobs_option
 @click.option("--shard", default="1/1", callback=_parse_shard, metavar="I/N", help="Take every Nth program.")
 @click.option("--out", default="gradsmith-out", show_default=True, metavar="DIR", help="Where findings go.")
-@click.option("-x", "stop_at_first", is_flag=True, help="Stop at the first finding.")
+@click.option("-x", "stop_at_first", is_flag=True, help="Stop at the first finding, once it is reduced.")
+@click.option("--no-reduce", is_flag=True, help="Leave findings as they were generated.")
 @json_option
 def run(
     requests: tuple[str, ...],
@@ -65,6 +66,7 @@ def run(
     shard: tuple[int, int],
     out: str,
     stop_at_first: bool,
+    no_reduce: bool,
     as_json: bool,
 ) -> ExitStatus:
     """Generate programs and check them: a campaign."""
@@ -92,6 +94,7 @@ def run(
         shard=Shard(*shard),
         jobs=select_jobs(jobs),
         stop_at_first=stop_at_first,
+        reduce=not no_reduce,
     )
     share = len(settings.shard.indices(programs)) if programs else None
     with progress_display(share, settings.seconds) as show_progress:

@@ -2,6 +2,6 @@
 
 from fuzz.reduce.header import header_for
 from fuzz.reduce.search import Reduction, reduce_case
-from fuzz.reduce.trials import Budget, Failure, Listener
+from fuzz.reduce.trials import Budget, Failure, Listener, Memory
 
-__all__ = ["Budget", "Failure", "Listener", "Reduction", "header_for", "reduce_case"]
+__all__ = ["Budget", "Failure", "Listener", "Memory", "Reduction", "header_for", "reduce_case"]

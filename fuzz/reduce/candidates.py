@@ -1,7 +1,6 @@
 """From what a pass proposes to a case that is worth compiling: valid, in canonical form, and with a meaning."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
 from fuzz.checking import Subject
 from fuzz.reduce.drafts import DeadEndError, case_of
@@ -9,32 +8,17 @@ from fuzz.reduce.editing import without
 from fuzz.reduce.naming import with_canonical_names
 from fuzz.reduce.pruning import without_dead_code, without_unused_declarations
 from fuzz.reduce.repair import initialize_variables, repair
-from fuzz.reduce.size import Size, size_of
 from oracles.language.case import Case
-from oracles.language.casefile import format_case
 from oracles.language.program import Program
 from oracles.language.validate import is_valid
 from oracles.numeric import evaluate
-
-
-@dataclass(frozen=True)
-class Candidate:
-    case: Case
-
-    @cached_property
-    def text(self) -> str:
-        return format_case(self.case)
-
-    @cached_property
-    def size(self) -> Size:
-        return size_of(self.case, self.text)
 
 
 def tidied(draft: Program) -> Program:
     return with_canonical_names(without_unused_declarations(draft))
 
 
-def make_candidate(proposal: Program, before: Program, *, sweep: bool, tidy: bool) -> Candidate | None:
+def make_candidate(proposal: Program, before: Program, *, sweep: bool, tidy: bool) -> Case | None:
     """`sweep` takes out the code that the proposal leaves dead; `tidy` the declarations, and renames the rest."""
     try:
         draft = repair(proposal, before)
@@ -45,7 +29,7 @@ def make_candidate(proposal: Program, before: Program, *, sweep: bool, tidy: boo
         case = case_of(tidied(draft) if tidy else draft)
     except DeadEndError:
         return None
-    return Candidate(case) if _is_runnable(case.program) else None
+    return case if _is_runnable(case.program) else None
 
 
 def _is_runnable(program: Program) -> bool:

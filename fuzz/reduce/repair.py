@@ -4,7 +4,7 @@ Holes, lost variables and calls of lost functions get stand-ins. Writes to lost 
 and unreachable statements go. A path that no longer returns gets a `return`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -37,12 +37,12 @@ def initialize_variables(draft: Program) -> Program:
     return transform(draft, change)
 
 
-def falls_through(block: s.Block) -> bool:
+def _falls_through(block: Sequence[s.Statement]) -> bool:
     match block[-1] if block else None:
         case s.Return() | s.Break() | s.Continue():
             return False
         case s.If(_, then, otherwise):
-            return falls_through(then) or falls_through(otherwise)
+            return _falls_through(then) or _falls_through(otherwise)
         case s.While(s.Literal(True), body) | s.Repeat(body, s.Literal(True)):
             return any(isinstance(node, s.Break) for node in descendants(body))
     return True
@@ -65,17 +65,17 @@ class _Mender:
     def _block(self, block: s.Block, constants: Iterable[s.Variable] = (), result: Type = VOID) -> s.Block:
         outer = len(self._scope)
         self._scope.update((each.name, each) for each in constants)
-        mended: s.Block = ()
+        mended: list[s.Statement] = []
         for statement in block:
             if new := self._statement(statement):
-                mended += (new,)
-                if not falls_through(mended):
+                mended.append(new)
+                if not _falls_through(mended):
                     break
-        if result != VOID and falls_through(mended):
-            mended += (s.Return(self._stand_ins.make(result, self._usable()[::-1])),)
+        if result != VOID and _falls_through(mended):
+            mended.append(s.Return(self._stand_ins.make(result, self._usable()[::-1])))
         while len(self._scope) > outer:
             self._scope.popitem()
-        return mended
+        return tuple(mended)
 
     def _statement(self, old: s.Statement) -> s.Statement | None:
         match old:
@@ -96,7 +96,7 @@ class _Mender:
                     self._scope[variable.name] = variable
                     self._mutable.update([variable.name] * new.mutable)
                     self._valueless.update([variable.name] * (new.value is None))
-            case s.Guard(condition, otherwise) if falls_through(otherwise):
+            case s.Guard(condition, otherwise) if _falls_through(otherwise):
                 return s.If(s.Operation("not", (condition,), BOOL), otherwise)
             case s.Evaluate(s.Variable() | s.MakeTuple(())):
                 return None

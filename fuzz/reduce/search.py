@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from itertools import islice
 
 from fuzz.checking import Result, Subject
-from fuzz.reduce.candidates import Candidate, gate, make_candidate, tidied
+from fuzz.reduce.candidates import gate, make_candidate, tidied
 from fuzz.reduce.drafts import draft_of
 from fuzz.reduce.passes import TIERS, Pass
 from fuzz.reduce.pruning import without_dead_code
-from fuzz.reduce.trials import Budget, Failure, Listener, Trials
+from fuzz.reduce.size import size_of
+from fuzz.reduce.trials import Budget, Failure, Listener, Memory, Trials
 from fuzz.targets.base import Target
 from oracles.language.case import Case
-from oracles.language.printer import print_declarations
 from oracles.language.program import Program
-from oracles.numeric import LARGE_BUDGET
+from oracles.numeric import DEFAULT_BUDGET, LARGE_BUDGET
 from oracles.verdicts import Verdict
 
 # A cut often makes a loop endless, and the oracle should find that out quickly. A candidate may take this many
@@ -25,15 +25,24 @@ OPERATIONS_FLOOR = 2_000
 
 @dataclass(frozen=True, slots=True)
 class Reduction:
-    case: Case  # with an empty header
-    result: Result  # confirmed alone, with its reproducer
     subject: Subject
+    result: Result  # confirmed alone, with its reproducer
     candidates: int  # how many were compiled
     finished: bool  # false if the budget ran out first
 
+    @property
+    def case(self) -> Case:
+        """Its header is empty."""
+        return self.subject.case
+
 
 def reduce_case(
-    case: Case, failure: Result, target: Target, budget: Budget | None = None, listener: Listener | None = None
+    case: Case,
+    failure: Result,
+    target: Target,
+    budget: Budget | None = None,
+    listener: Listener | None = None,
+    memory: Memory | None = None,
 ) -> Reduction | None:
     """The simplest case found that fails on the target as `failure` does.
 
@@ -47,7 +56,7 @@ def reduce_case(
     if subject is None:
         return None
     listener = listener or Listener()
-    return _Search(subject, Trials(goal, target, budget or Budget(), listener), listener).run()
+    return _Search(subject, Trials(goal, target, budget or Budget(), listener, memory or Memory()), listener).run()
 
 
 class _Search:
@@ -55,7 +64,7 @@ class _Search:
         self._trials, self._listener = trials, listener
         self._history: list[Subject] = []
         self._refuted: set[str] = set()
-        self._operations = LARGE_BUDGET
+        self._operations = DEFAULT_BUDGET
         self._adopt(start)
 
     def run(self) -> Reduction | None:
@@ -68,7 +77,7 @@ class _Search:
             self._descend()
             best = self._history[-1]
             if result := trials.confirm(best, trials.goal):
-                return Reduction(best.case, result, best, trials.count, not trials.exhausted)
+                return Reduction(best, result, trials.count, not trials.exhausted)
             trials.alone = True
             self._retreat()
         return None
@@ -82,7 +91,7 @@ class _Search:
         """The best case failed only by chance or in company. Go back to one that fails alone, in growing steps."""
         step = 1
         while len(self._history) > 1:
-            self._refuted.add(self._key(Candidate(self._history[-1].case)))
+            self._refuted.add(self._trials.text_of(self._history[-1].case))
             del self._history[max(1, len(self._history) - step) :]
             if result := self._trials.confirm(self._history[-1], self._trials.goal):
                 self._commit(self._history.pop(), result)
@@ -109,21 +118,15 @@ class _Search:
         for position, proposal in proposals:
             if self._trials.exhausted:
                 return
-            candidate = make_candidate(proposal, self._draft, sweep=sweep, tidy=self._is_tidy)
-            if candidate is None or candidate.size >= self._best.size:
+            case = make_candidate(proposal, self._draft, sweep=sweep, tidy=self._is_tidy)
+            if case is None or (text := self._trials.text_of(case)) in self._refuted:
                 continue
-            subject = self._gate(candidate)
-            if subject is None:
-                continue
-            key = self._key(candidate if subject.case is candidate.case else Candidate(subject.case))
-            if key not in seen and key not in self._refuted:
-                seen.add(key)
+            if text not in seen and size_of(case) < self._size and (subject := self._gate(case)):
+                seen.add(text)
                 yield position, subject
 
-    def _gate(self, candidate: Candidate) -> Subject | None:
-        if self._key(candidate) in self._refuted:
-            return None
-        subject = gate(candidate.case, self._operations)
+    def _gate(self, case: Case) -> Subject | None:
+        subject = gate(case, self._operations)
         if subject is None or subject.expectation is None or not subject.features <= self._trials.target.features:
             return None
         needs_numbers = self._trials.goal.verdict in (Verdict.WRONG_VALUE, Verdict.WRONG_GRADIENT)
@@ -143,16 +146,12 @@ class _Search:
                 if result:
                     successes.append((position, subject, result))
                 else:
-                    self._refuted.add(self._key(Candidate(subject.case)))
+                    self._refuted.add(self._trials.text_of(subject.case))
             if successes:
-                self._commit(*min(successes, key=lambda each: Candidate(each[1].case).size)[1:])
+                self._commit(*min(successes, key=lambda each: size_of(each[1].case))[1:])
                 return successes[0][0]
             size *= 2
         return None
-
-    def _key(self, candidate: Candidate) -> str:
-        """The points cannot change what a compiler does."""
-        return candidate.text if self._trials.goal.at_run_time else print_declarations(candidate.case.program)
 
     def _commit(self, subject: Subject, result: Result) -> None:
         self._adopt(subject)
@@ -160,7 +159,7 @@ class _Search:
 
     def _adopt(self, subject: Subject) -> None:
         self._history.append(subject)
-        self._best = Candidate(subject.case)
+        self._size = size_of(subject.case)
         self._draft = draft = draft_of(subject.case)
         self._is_swept = without_dead_code(draft) == draft
         self._is_tidy = tidied(draft) == draft

@@ -5,6 +5,7 @@ from typing import Any
 from fuzz.reduce.editing import transform
 from oracles.language import syntax as s
 from oracles.language.case import Case, Value
+from oracles.language.casefile import format_case
 from oracles.language.program import (
     Conformance,
     Field,
@@ -53,7 +54,7 @@ _PLAIN_NUMBERS = (1, 2, 0, 3)
 Size = tuple[int, int, int, str]
 
 
-def size_of(case: Case, text: str) -> Size:
+def size_of(case: Case) -> Size:
     """The program's weight, the points' weight, and then the text, which settles the order of equals."""
     total = 0
 
@@ -63,6 +64,7 @@ def size_of(case: Case, text: str) -> Size:
         return part
 
     transform(case.program, add)
+    text = format_case(case)
     return total, _value_weight(case.points), len(text), text
 
 

@@ -8,10 +8,14 @@ from typing import NamedTuple
 from fuzz.checking import RUNS_ALONE, Confirmation, Result, Subject, check_batch, judge_observation
 from fuzz.targets.base import Target
 from oracles.language.case import Case
+from oracles.language.casefile import format_case
+from oracles.language.printer import print_declarations
 from oracles.verdicts import Verdict
 
 # One fault often shows under several verdicts, so the first few other failures hold nearly all that is new.
 MAX_STRAYS = 4
+# The candidates of a few dozen reductions, in about 10 MB.
+REMEMBERED = 4000
 
 
 class Failure(NamedTuple):
@@ -47,12 +51,28 @@ class Listener:
     ignored: frozenset[Failure] = field(default_factory=frozenset)  # strays that it need not hear of
 
 
+class Memory:
+    """What one target made of recent cases. Reductions of one fault end alike, so they save by sharing it."""
+
+    def __init__(self) -> None:
+        self._results: dict[str, Result] = {}
+
+    def results(
+        self, subjects: Sequence[Subject], texts: Sequence[str], run: Callable[[list[Subject]], list[Result]]
+    ) -> list[Result]:
+        if len(self._results) > REMEMBERED:
+            self._results.clear()
+        new = {text: subject for text, subject in zip(texts, subjects, strict=True) if text not in self._results}
+        self._results.update(zip(new, run(list(new.values())), strict=True))
+        return [self._results[text] for text in texts]
+
+
 class Trials:
-    def __init__(self, goal: Failure, target: Target, budget: Budget, listener: Listener) -> None:
+    def __init__(self, goal: Failure, target: Target, budget: Budget, listener: Listener, memory: Memory) -> None:
         self.goal, self.target = goal, target
         self.alone = False  # whether each case gets a compiler call and a process of its own
         self.count = 0
-        self._budget, self._listener = budget, listener
+        self._budget, self._listener, self._memory = budget, listener, memory
         self._deadline = time.monotonic() + budget.seconds
         self._strays: set[Failure] = set()
 
@@ -64,13 +84,14 @@ class Trials:
     def batch_size(self) -> int:
         return 1 if self.alone else max(1, min(self.target.batch_size, self._budget.candidates - self.count))
 
+    def text_of(self, case: Case) -> str:
+        """All of the case that can bear on the failure. The points cannot change what a compiler does."""
+        return format_case(case) if self.goal.at_run_time else print_declarations(case.program)
+
     def run(self, subjects: Sequence[Subject]) -> list[Result | None]:
         """For each subject, its result if that is the failure being kept."""
-        self.count += len(subjects)
-        if self.alone:
-            results = [self._run_alone(subject) for subject in subjects]
-        else:
-            results = [result for [result] in check_batch(subjects, [self.target], confirm=False)]
+        texts = [self.text_of(subject.case) for subject in subjects]
+        results = self._run(subjects) if self.alone else self._memory.results(subjects, texts, self._run)
         for subject, result in zip(subjects, results, strict=True):
             self._note_stray(subject, Failure.of(result))
         return [result if Failure.of(result) == self.goal else None for result in results]
@@ -83,6 +104,12 @@ class Trials:
                 result = replace(result, confirmation=Confirmation.SOMETIMES if attempt else Confirmation.CONFIRMED)
                 return result.with_reproducer(subject.case, subject.expectation, self.target)
         return None
+
+    def _run(self, subjects: Sequence[Subject]) -> list[Result]:
+        self.count += len(subjects)
+        if self.alone:
+            return [self._run_alone(subject) for subject in subjects]
+        return [result for [result] in check_batch(subjects, [self.target], confirm=False)]
 
     def _run_alone(self, subject: Subject) -> Result:
         observation = self.target.observe_alone(subject.case)

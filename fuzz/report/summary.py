@@ -14,6 +14,12 @@ class Stop(StrEnum):
     ERRORS = "harness errors"
 
 
+class Reduced(StrEnum):
+    NO = "no"
+    PARTLY = "partly"  # the budget ran out
+    FULLY = "fully"
+
+
 @dataclass(slots=True)
 class FindingEntry:
     id: str
@@ -23,7 +29,8 @@ class FindingEntry:
     statements: int
     confirmation: str
     signature: str | None
-    count: int = 1  # of this run's programs
+    reduced: Reduced
+    count: int = 1  # of this run's programs; 1 if only reduction met it
     known: bool = False
 
 

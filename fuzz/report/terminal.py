@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from fuzz.checking import Confirmation
-from fuzz.report.summary import Figures, FindingEntry, Stop, Summary
+from fuzz.report.summary import Figures, FindingEntry, Reduced, Stop, Summary
 
 # A longer list would push the figures off the screen. The folder and the JSON hold them all.
 MAX_LISTED = 20
@@ -13,6 +13,7 @@ _STOPS = {
     Stop.INTERRUPTED: "Interrupted. ",
     Stop.ERRORS: "Gave up after too many harness errors. ",
 }
+_REDUCED = {Reduced.NO: ", not reduced", Reduced.PARTLY: ", partly reduced", Reduced.FULLY: ""}
 
 
 def summary_text(summary: Summary) -> str:
@@ -81,7 +82,7 @@ def _listing(entries: Sequence[FindingEntry], noun: str, rest_of_title: str) -> 
         yield f"  {entry.verdict}{label} on {entry.target}, in {_some(entry.count, 'program')}"
         if entry.signature:
             yield f"    {entry.signature}"
-        yield f"    {entry.file} ({_some(entry.statements, 'statement')})"
+        yield f"    {entry.file} ({_some(entry.statements, 'statement')}{_REDUCED[entry.reduced]})"
     if len(entries) > MAX_LISTED:
         yield f"  and {len(entries) - MAX_LISTED:,} more beside these"
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from fuzz.reduce.editing import copy_of, edit_blocks, edit_statements, fresh_names, with_values
 from oracles.language import syntax as s
 from oracles.language.program import Program
-from oracles.language.types import INT
+from oracles.language.types import BOOL, INT
 from oracles.language.walk import blocks
 
 # Two trips are enough to show most of what goes wrong between one trip and the next.
@@ -42,12 +42,13 @@ def simplify_control(draft: Program) -> Iterator[Program]:
                     yield (s.While(statement.condition, statement.body, statement.label),)
             case s.Guard(condition, otherwise):
                 yield (s.If(condition, otherwise),)
+                yield (s.If(s.Literal(True, BOOL), otherwise),)
                 yield (s.If(condition, (), otherwise),)
-            case s.If(condition, (), otherwise):
-                yield (s.If(condition, otherwise),)
             case s.If(condition, then, otherwise) if otherwise:
                 yield (s.If(condition, then), *otherwise)
                 yield (s.If(condition, otherwise), *then)
+                yield (s.If(s.Literal(True, BOOL), otherwise), *then)
+                yield (s.If(s.Literal(True, BOOL), otherwise, then),)
             case s.Continue(label):
                 yield (s.Break(label),)
         if isinstance(statement, s.Break | s.Continue) and statement.label:

@@ -7,29 +7,33 @@ from typing import Any
 from fuzz.reduce.editing import hole, transform, types_in, without
 from oracles.language import syntax as s
 from oracles.language.program import Conformance, Field, Program, Struct
-from oracles.language.types import DOUBLE, FLOAT, ArrayType, StructType, TrackedType, TupleType, Type
+from oracles.language.rules import same_head
+from oracles.language.types import DOUBLE, FLOAT, INT, ArrayType, StructType, TrackedType, TupleType, Type
 from oracles.language.walk import children
 
 
 def collapse_types(draft: Program) -> Iterator[Program]:
     """Float becomes Double, and a box, an array, a tuple or a struct becomes one of the things that it holds."""
     for type_ in types_in(draft):
-        match type_:
-            case TrackedType(part) | ArrayType(part):
-                parts: tuple[Type, ...] = (part,)
-            case TupleType(elements):
-                parts = elements
-            case StructType(_, ()):
-                parts = draft.field_types(type_)
-            case _:
-                parts = (DOUBLE,) if type_ == FLOAT else ()
-        for position, part in enumerate(parts):
-            yield _Collapse(draft, type_, part, position).apply()
+        yield from (_Collapse(draft, type_, position).apply() for position in range(len(_parts(type_, draft))))
+
+
+def _parts(type_: Type, draft: Program) -> tuple[Type, ...]:
+    match type_:
+        case TrackedType(part) | ArrayType(part):
+            return (part,)
+        case TupleType(elements):
+            return elements
+        case StructType():
+            return draft.field_types(type_)
+    return (DOUBLE,) if type_ == FLOAT else ()
 
 
 class _Collapse:
-    def __init__(self, draft: Program, whole: Type, part: Type, position: int) -> None:
-        self._draft, self._whole, self._part, self._position = draft, whole, part, position
+    """A generic struct collapses whatever its arguments are."""
+
+    def __init__(self, draft: Program, whole: Type, position: int) -> None:
+        self._draft, self._whole, self._position = draft, whole, position
 
     def apply(self) -> Program:
         draft = transform(self._draft, self._change)
@@ -38,26 +42,29 @@ class _Collapse:
             distinct.setdefault((each.type, each.protocol), each)
         return replace(draft, conformances=tuple(distinct.values()))
 
+    def _is_whole(self, type_: Type) -> bool:
+        return same_head(type_, self._whole)
+
     def _change(self, old: Any, new: Any) -> object:
-        whole, position = self._whole, self._position
+        is_whole, position = self._is_whole, self._position
         match old:
-            case _ if old == whole:
-                return self._part
-            case s.MakeTuple(parts) | s.MakeArray(parts) | s.MakeStruct(parts) if old.type == whole:
-                return children(new)[position] if parts else hole(self._part)
-            case s.Member(base) | s.Element(base) | s.Subscript(base) if base.type == whole:
-                return new.base if new.type == self._part else hole(new.type)
+            case _ if is_whole(old):
+                return _parts(new, self._draft)[position]
+            case s.MakeTuple(parts) | s.MakeArray(parts) | s.MakeStruct(parts) if is_whole(old.type):
+                return children(new)[position] if parts else hole(new.type)
+            case s.Member(base) | s.Element(base) | s.Subscript(base) if is_whole(base.type):
+                return new.base if new.type == new.base.type else hole(new.type)
             case s.Operation("convert", _) if new.arguments[0].type == new.type:
                 return new.arguments[0]
-            case s.Operation(primitive, (first, *_)) if whole in (old.type, first.type):
+            case s.Operation(primitive, (first, *_)) if is_whole(old.type) or is_whole(first.type):
                 return self._operation(primitive, new)
-            case s.Append(place) if place.type == whole:
+            case s.Append(place) if is_whole(place.type):
                 return s.Assign(new.place, new.value)
-            case s.Assign(place, _, "concatenate") if place.type == whole:
+            case s.Assign(place, _, "concatenate") if is_whole(place.type):
                 return replace(new, primitive="add")
-            case s.Destructure(names, mutable, value) if value.type == whole:
+            case s.Destructure(names, mutable, value) if is_whole(value.type):
                 name = names[position]
-                return s.Declare(name, self._part, mutable, new.value) if name else s.Evaluate(new.value)
+                return s.Declare(name, new.value.type, mutable, new.value) if name else s.Evaluate(new.value)
         return new
 
     def _operation(self, primitive: str, new: s.Operation) -> s.Expression:
@@ -116,11 +123,11 @@ def _without_element(draft: Program, tuple_: TupleType, position: int) -> Progra
 
 
 def simplify_fields(draft: Program) -> Iterator[Program]:
-    """A field becomes a plain `var`, or a Double, with holes for its values."""
+    """A field becomes a plain `var`, an Int or a Double, with holes for its values."""
     for struct in draft.structs:
         for field in struct.fields:
             yield _with_field(draft, struct, field, Field(field.name, field.type))
-            yield _with_field(draft, struct, field, replace(field, type=DOUBLE))
+            yield from (_with_field(draft, struct, field, Field(field.name, each)) for each in (INT, DOUBLE))
 
 
 def _with_field(draft: Program, struct: Struct, old: Field, field: Field) -> Program:

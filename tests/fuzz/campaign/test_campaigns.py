@@ -70,7 +70,7 @@ def test_a_clean_campaign_gives_its_figures(gradsmith):
 
 
 def test_jobs_and_shards_check_the_same_programs(gradsmith):
-    line = "run --target fake:wrong --target fake:also-wrong --seed 1 --programs 12 --json"
+    line = "run --target fake:wrong --target fake:also-wrong --seed 1 --programs 12 --no-reduce --json"
     whole = gradsmith(f"{line} --jobs 2")
     shards = [gradsmith(f"{line} --jobs 1 --shard {number}/2").json for number in (1, 2)]
     assert whole.status == 1
@@ -89,7 +89,7 @@ def test_crashes_are_listed_once_as_plain_text_and_check_takes_the_file(gradsmit
 
 
 def test_x_stops_a_long_campaign(gradsmith):
-    answer = gradsmith("run --target fake:wrong --time 1h --jobs 1 -x --json")
+    answer = gradsmith("run --target fake:wrong --no-reduce --time 1h --jobs 1 -x --json")
     assert (answer.status, answer.json["stopped"]) == (1, "first finding")
 
 
@@ -113,7 +113,7 @@ def test_a_campaign_that_checked_nothing_fails(gradsmith):
 
 
 def test_a_killed_worker_costs_no_program_and_leaves_nothing_behind(gradsmith):
-    answer = gradsmith("run --target fake:dies-once --seed 1 --programs 12 --jobs 1 --json")
+    answer = gradsmith("run --target fake:dies-once --no-reduce --seed 1 --programs 12 --jobs 1 --json")
     summary = answer.json
     assert (answer.status, summary["programs"], summary["workers_lost"]) == (1, 12, 1)
     assert (len(summary["findings"]), summary["unconfirmed"]) == (len(unlucky(12)), [])
@@ -164,6 +164,7 @@ def test_a_signal_loses_no_finding_and_leaves_no_orphan(number):
         "1h",
         "--jobs",
         "1",
+        "--no-reduce",
         "--json",
     ]
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}

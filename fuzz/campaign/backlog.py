@@ -1,0 +1,85 @@
+"""The findings that wait to be reduced: which is next, and how much of the workers' time they get."""
+
+import heapq
+import math
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from fuzz.campaign.findings import Finding
+from fuzz.campaign.reducing import Reduce
+from fuzz.checking import Confirmation
+from fuzz.reduce import Budget, Failure
+
+# Some twenty times what a finding on Swift usually takes. Only one whose every candidate is slow gets there.
+SECONDS_EACH = 300.0
+# A run without a deadline may spend this many times as long reducing as it did checking, or else the floor, in
+# workers' seconds. A few findings are then always reduced, and a flood of them cannot hold the run up for hours.
+TIMES_CHECKING = 4
+SECONDS_FLOOR = 300.0
+# One fault strays into the same few verdicts in every reduction. Without signatures, this many of each are kept.
+STRAYS_OF_A_KIND = 3
+# Counting the workers' time more often than this would cost a large campaign's coordinator too much.
+SECONDS_BETWEEN_CHARGES = 0.05
+
+
+class Backlog:
+    def __init__(self, last_start: float, last_end: float) -> None:
+        """The two times are infinite if the run has no deadline."""
+        self._last_start, self._last_end = last_start, last_end
+        self._queues: defaultdict[Failure | None, list[tuple[int, str, Finding]]] = defaultdict(list)
+        self._size = 0
+        self._taken: Counter[Failure | None] = Counter()
+        self._strays: Counter[Failure | None] = Counter()
+        self._retried: set[str] = set()
+        self._reducing = self._checking = 0.0  # workers' seconds
+        self._charged = time.monotonic()
+
+    @property
+    def waiting(self) -> int:
+        """How many findings can still be handed out."""
+        return self._size if time.monotonic() < self._last_start and self._allowance > 0 else 0
+
+    @property
+    def is_owed_time(self) -> bool:
+        """While there are both programs and findings to work on, each get half the time."""
+        return self._reducing <= self._checking
+
+    def charge(self, tasks: Iterable[object]) -> None:
+        """Count the time since the last call against the tasks that are under way."""
+        if (elapsed := time.monotonic() - self._charged) >= SECONDS_BETWEEN_CHARGES:
+            self._charged += elapsed
+            under_way = Counter(isinstance(task, Reduce) for task in tasks)
+            self._reducing += elapsed * under_way[True]
+            self._checking += elapsed * under_way[False]
+
+    def add(self, finding: Finding) -> None:
+        if finding.lead.confirmation is not Confirmation.IN_BATCH:
+            heapq.heappush(self._queues[Failure.of(finding.lead)], (finding.statements, finding.id, finding))
+            self._size += 1
+
+    def note_stray(self, finding: Finding) -> None:
+        self._strays[Failure.of(finding.lead)] += 1
+
+    def take(self) -> Reduce:
+        """The smallest finding of the kind that has had the fewest turns, so that a flood buries no rare one."""
+        kind = min((kind for kind, queue in self._queues.items() if queue), key=self._taken.__getitem__)
+        _, _, finding = heapq.heappop(self._queues[kind])
+        self._taken[kind] += 1
+        self._size -= 1
+        enough = (kind for kind, count in self._strays.items() if count >= STRAYS_OF_A_KIND)
+        signed = (kind for kind in self._queues if kind and kind.signature)
+        budget = Budget(seconds=min(SECONDS_EACH, self._last_end - time.monotonic()))
+        return Reduce(finding, budget, frozenset(filter(None, (*enough, *signed))))
+
+    def take_back(self, task: Reduce) -> None:
+        """Its worker died. It gets one more try."""
+        if task.finding.id not in self._retried:
+            self._retried.add(task.finding.id)
+            self.add(task.finding)
+
+    @property
+    def _allowance(self) -> float:
+        if math.isfinite(self._last_start):
+            return math.inf
+        return max(SECONDS_FLOOR, TIMES_CHECKING * self._checking) - self._reducing
