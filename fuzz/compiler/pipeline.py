@@ -20,6 +20,7 @@ from fuzz.compiler.passes.lower_allocations import lower_allocations
 from fuzz.compiler.passes.ownership import place_ownership
 from fuzz.compiler.passes.prune import prune
 from fuzz.compiler.passes.reabstract import reabstract
+from fuzz.compiler.passes.resolve_function_values import resolve_function_values
 from fuzz.compiler.passes.simplify import simplify
 from fuzz.compiler.passes.specialize_closures import specialize_closures
 from oracles.language.program import Program
@@ -31,7 +32,8 @@ class Configuration(NamedTuple):
     llvm_level: int = 0
 
 
-_MEMORY_PASSES = ("callee-owned", "by-address", "specialize-closures", "lower-allocations")
+_SPECIALIZATION = ("resolve-function-values", "specialize-closures")
+_MEMORY_PASSES = ("callee-owned", "by-address", *_SPECIALIZATION, "lower-allocations")
 CONFIGURATIONS = {
     "Onone": Configuration("no optimization; LLVM at O0"),
     "O": Configuration(
@@ -39,7 +41,7 @@ CONFIGURATIONS = {
     ),
     "callee-owned": Configuration("linear maps consume their context", ("callee-owned",)),
     "by-address": Configuration("large values are passed by address", ("by-address",)),
-    "specialize-closures": Configuration("linear maps take inner closures' captures", ("specialize-closures",)),
+    "specialize-closures": Configuration("linear maps take inner closures' captures", _SPECIALIZATION),
     "lower-allocations": Configuration("late allocation and copies; stack promotion", ("lower-allocations",)),
     "device-tape": Configuration("tapes live in a second, simulated memory space", ("device-tape",)),
 }
@@ -73,6 +75,7 @@ class Compilation:
     def stages(self) -> list[Stage]:
         stages = [
             Stage("lower", self._lower),
+            Stage("resolve-function-values", resolve_function_values, optional=True),
             Stage("differentiate", self._differentiate),
             Stage("callee-owned", make_callee_owned, optional=True),
             Stage("by-address", pass_by_address, optional=True),

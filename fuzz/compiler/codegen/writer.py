@@ -6,6 +6,7 @@ selector handles (no aggregate values, no `switch`), since at O0 everything else
 
 import struct
 from collections.abc import Iterator, Sequence
+from ctypes import c_float
 from typing import NamedTuple
 
 from fuzz.compiler.codegen.tables import Request, Tables
@@ -184,7 +185,7 @@ def tuple_of(values: Sequence[Value]) -> Tuple:
 def _constant_row(constant: Constant) -> Row:
     number = constant.number
     if constant.type == F32:
-        number = struct.unpack("f", struct.pack("f", number))[0]
+        number = c_float(number).value
     elif constant.type != F64:
         return () if constant.type == UNIT else (str(int(number)),)
     return (f"0x{struct.pack('>d', number).hex()}",)

@@ -6,13 +6,13 @@ from fuzz.compiler.ir.builder import Builder
 from fuzz.compiler.ir.core import Block, Function, Instruction, Module, Value
 from fuzz.compiler.ir.flow import defined_values
 from fuzz.compiler.ir.ops import Op
-from fuzz.compiler.ir.types import Type, as_signature
+from fuzz.compiler.ir.types import Type, as_signature, substitute
 
 
-def clone(function: Function) -> Function:
-    """A copy that shares no value, instruction or block with the original."""
-    values = {value: Value(value.type) for block in function.blocks for value in defined_values(block)}
-    values.update((value, Value(value.type)) for value in function.captures)
+def clone(function: Function, bindings: Mapping[str, Type] | None = None) -> Function:
+    """A copy that shares no value, instruction or block with the original; with bindings, one at those types."""
+    defined = [*function.captures, *(value for block in function.blocks for value in defined_values(block))]
+    values = {value: Value(substitute(value.type, bindings) if bindings else value.type) for value in defined}
     blocks = {old: Block([values[each] for each in old.parameters], [], old.hint) for old in function.blocks}
     for old, new in blocks.items():
         new.instructions = [
@@ -23,7 +23,7 @@ def clone(function: Function) -> Function:
                 each.line,
                 each.number,
                 each.symbol,
-                each.types,
+                tuple([substitute(type_, bindings) for type_ in each.types]) if bindings else each.types,
                 each.targets and [blocks[target] for target in each.targets],
             )
             for each in old.instructions

@@ -2,14 +2,16 @@
 
     bb0: ... %y = call g(%x) ...      ->      bb0: ... (g's blocks, with %x for its parameter) -> bb1(%y): ...
 
-Callees come first, so what is copied is never inlined into again. Generic functions stay as they are: they are
-compiled once, whatever the configuration. This runs before ownership is placed, so conventions do not matter.
+Callees come first, so what is copied is never inlined into again. Generic functions stay as they are. This runs
+before ownership is placed, so conventions do not matter.
 """
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from fuzz.compiler.ir import ops
-from fuzz.compiler.ir.core import Block, Function, Instruction, Module, Role, Value
+from fuzz.compiler.ir.core import Block, Function, Instruction, Module, Role, Value, arguments_of
 from fuzz.compiler.ir.editing import clone, replace_uses
 from fuzz.compiler.ir.flow import reverse_postorder
 from fuzz.compiler.passes.prune import referenced_functions
@@ -21,6 +23,15 @@ SMALL_BODY = 12
 LARGEST_CALLER = 2_000
 
 
+class Inlined(NamedTuple):
+    body: Function  # a copy, which is used up
+    captures: Sequence[Value] = ()
+
+
+def size_of(function: Function) -> int:
+    return sum(len(block.instructions) for block in function.blocks)
+
+
 def inline(module: Module) -> bool:
     referenced = {name: list(referenced_functions(each)) for name, each in module.functions.items()}
     uses = Counter(name for names in referenced.values() for name in names)
@@ -29,22 +40,22 @@ def inline(module: Module) -> bool:
     changed = False
     for name in reversed(reverse_postorder("", referenced.__getitem__)[1:]):
         function = module.functions[name]
-        size = sum(len(block.instructions) for block in function.blocks)
-        chosen = set()
+        size = size_of(function)
+        chosen = {}
         for call in function.instructions():
             if call.op is ops.CALL and not call.types and call.symbol in sizes:
                 added = sizes[call.symbol]
                 if (added <= SMALL_BODY or uses[call.symbol] == 1) and size + added <= LARGEST_CALLER:
-                    chosen.add(call)
+                    chosen[call] = Inlined(clone(module.functions[call.symbol]))
                     size += added
         if chosen:
-            _inline_calls(module, function, chosen)
+            inline_calls(function, chosen)
             changed = changed or function.role is not Role.EXPORT
         sizes[name] = size
     return changed
 
 
-def _inline_calls(module: Module, function: Function, calls: set[Instruction]) -> None:
+def inline_calls(function: Function, calls: Mapping[Instruction, Inlined]) -> None:
     blocks: list[Block] = []
     replacements: dict[Value, Value] = {}
     for block in function.blocks:
@@ -54,9 +65,11 @@ def _inline_calls(module: Module, function: Function, calls: set[Instruction]) -
             if instruction not in calls:
                 current.instructions.append(instruction)
                 continue
-            body = clone(module.functions[instruction.symbol])
+            body, captures = calls[instruction]
             first, last = body.blocks[0], body.exit_block
-            replacements.update(zip(body.parameters, instruction.operands, strict=True))
+            replacements.update(
+                zip(body.captures + body.parameters, [*captures, *arguments_of(instruction)], strict=True)
+            )
             replacements.update(zip(instruction.results, last.instructions.pop().operands, strict=True))
             current.instructions += first.instructions
             if last is not first:
