@@ -3,13 +3,15 @@
 from dataclasses import replace
 
 from fuzz.checking import Subject
-from fuzz.reduce.drafts import DeadEndError, case_of
+from fuzz.reduce.drafts import DeadEndError, case_of, with_checkable_points
 from fuzz.reduce.editing import without
 from fuzz.reduce.naming import with_canonical_names
 from fuzz.reduce.pruning import without_dead_code, without_unused_declarations
 from fuzz.reduce.repair import initialize_variables, repair
 from oracles.language.case import Case
 from oracles.language.program import Program
+from oracles.language.spelling import is_operator
+from oracles.language.types import ScalarType, StructType, TrackedType
 from oracles.language.validate import is_valid
 from oracles.numeric import evaluate
 
@@ -22,23 +24,34 @@ def make_candidate(proposal: Program, before: Program, *, sweep: bool, tidy: boo
     """`sweep` takes out the code that the proposal leaves dead; `tidy` the declarations, and renames the rest."""
     try:
         draft = repair(proposal, before)
-        if not _is_runnable(case_of(without_unused_declarations(draft)).program):
+        if not _is_runnable(without_unused_declarations(draft)):
             draft = repair(initialize_variables(proposal), before)
         if sweep:
             draft = without_dead_code(draft)
-        case = case_of(tidied(draft) if tidy else draft)
+        if tidy:
+            draft = tidied(draft)
+        return case_of(draft) if _is_runnable(draft) else None
     except DeadEndError:
         return None
-    return case if _is_runnable(case.program) else None
 
 
-def _is_runnable(program: Program) -> bool:
-    if not is_valid(program):
+def _is_runnable(draft: Program) -> bool:
+    """Valid, and within what a case file can say: not every type has extensions, or operators of its own."""
+    extended = [
+        *(each.type for each in draft.conformances),
+        *(each.owner for each in draft.functions if each.owner),
+    ]
+    if not all(isinstance(each, ScalarType | TrackedType | StructType) for each in extended):
         return False
-    entry = program.entry_function
+    operators = (each for each in draft.functions if is_operator(each.name))
+    if any(all(isinstance(parameter.type, ScalarType) for parameter in each.parameters) for each in operators):
+        return False
+    if not is_valid(with_checkable_points(draft)):
+        return False
+    entry = draft.entry_function
     outputs = [entry.result, *(each.type for each in entry.parameters if each.inout)]
     inputs = [each.type for each in entry.parameters]
-    return all(any(map(program.is_differentiable, types)) for types in (inputs, outputs))
+    return all(any(map(draft.is_differentiable, types)) for types in (inputs, outputs))
 
 
 def gate(case: Case, operations: int) -> Subject | None:

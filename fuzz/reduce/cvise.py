@@ -4,6 +4,7 @@ C-Vise starts a program for each candidate. Ours only passes the text on over a 
 open, and the caller sees every candidate.
 """
 
+import json
 import os
 import shlex
 import shutil
@@ -32,6 +33,13 @@ with socket.socket(socket.AF_UNIX) as server, open({_CASE!r}, "rb") as case:
     server.shutdown(socket.SHUT_WR)
     sys.exit(server.recv(1) != b"y")
 """
+# C-Vise's own schedule joins lines up to each semicolon, which breaks Swift, so it would never delete a statement.
+_BLOCKS = [("balanced", "curly-inside"), ("lines", "None")]
+_BRACKETS = [
+    ("balanced", kind) for kind in ("curly", "parens-to-zero", "parens", "square", "curly-only", "parens-only")
+]
+_TOKENS = [("clex", f"rm-toks-{count}") for count in (8, 4, 2, 1, 3, 5, 6)]
+_SCHEDULE = {"first": _BLOCKS * 2, "main": [*_BLOCKS, *_BRACKETS, *_BLOCKS, *_TOKENS], "last": []}
 # How often C-Vise's end and the caller's wish to stop are looked for while no candidate comes.
 _POLL_SECONDS = 0.1
 # The target has time limits of its own. C-Vise must wait for those, and not give up on a test first.
@@ -69,10 +77,12 @@ def _start(folder: Path, text: str) -> subprocess.Popen[bytes]:
         f"#!/bin/sh\nexec {shlex.join([sys.executable, '-IS', '-c', _CLIENT, str(folder / 'socket')])}\n"
     )
     script.chmod(0o700)
-    options = ["--not-c", "--n", "1", "--tidy", "--shaddap", "--skip-key-off", "--timeout", str(_TEST_SECONDS)]
+    schedule = {when: [{"pass": name, "arg": arg} for name, arg in passes] for when, passes in _SCHEDULE.items()}
+    (folder / "passes.json").write_text(json.dumps(schedule))
+    options = ["--n", "1", "--tidy", "--shaddap", "--skip-key-off", "--timeout", str(_TEST_SECONDS)]
     with (folder / "log").open("wb") as log:
         return subprocess.Popen(
-            ["cvise", *options, str(script), _CASE],
+            ["cvise", *options, "--pass-group-file", "passes.json", str(script), _CASE],
             cwd=folder,
             env={**os.environ, "TMPDIR": str(folder)},
             stdin=subprocess.DEVNULL,

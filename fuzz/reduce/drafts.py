@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from fuzz.reduce.editing import POINTS
+from fuzz.reduce.editing import POINTS, with_function
 from oracles.language import syntax as s
 from oracles.language.case import Case, Value
 from oracles.language.program import Function, Program
@@ -23,6 +23,14 @@ def draft_of(case: Case) -> Program:
 def case_of(draft: Program) -> Case:
     program = replace(draft, functions=tuple(each for each in draft.functions if each.key != POINTS))
     return Case(program, tuple(dict.fromkeys(tuple(map(_value, point)) for point in points_of(draft))))
+
+
+def with_checkable_points(draft: Program) -> Program:
+    """A program that is valid only if the draft is, and each point has the types that the entry takes."""
+    types = [parameter.type for parameter in draft.entry_function.parameters]
+    values = (pair for point in points_of(draft) for pair in zip(types, point, strict=True))
+    body = tuple(s.Declare(f"value{number}", type_, False, value) for number, (type_, value) in enumerate(values))
+    return with_function(draft, replace(draft.function_by_key[POINTS], body=body))
 
 
 def points_of(draft: Program) -> list[tuple[s.Expression, ...]]:

@@ -13,6 +13,7 @@ from fuzz.reduce.size import size_of
 from fuzz.reduce.trials import Budget, Failure, Listener, Memory, Trials
 from fuzz.targets.base import Target
 from oracles.language.case import Case
+from oracles.language.casefile import format_case, parse_any_case
 from oracles.language.program import Program
 from oracles.numeric import DEFAULT_BUDGET, LARGE_BUDGET
 from oracles.verdicts import Verdict
@@ -76,11 +77,16 @@ class _Search:
         while self._history:
             self._descend()
             best = self._history[-1]
-            if result := trials.confirm(best, trials.goal):
+            if result := self._confirm(best):
                 return Reduction(best, result, trials.count, not trials.exhausted)
             trials.alone = True
             self._retreat()
         return None
+
+    def _confirm(self, subject: Subject) -> Result | None:
+        """Users get the case as a file, so it must also read back."""
+        is_readable = isinstance(parse_any_case(format_case(subject.case)), Case)
+        return self._trials.confirm(subject, self._trials.goal) if is_readable else None
 
     def _descend(self) -> None:
         """A tier's turn comes when those before it can do no more."""
@@ -93,7 +99,7 @@ class _Search:
         while len(self._history) > 1:
             self._refuted.add(self._trials.text_of(self._history[-1].case))
             del self._history[max(1, len(self._history) - step) :]
-            if result := self._trials.confirm(self._history[-1], self._trials.goal):
+            if result := self._confirm(self._history[-1]):
                 self._commit(self._history.pop(), result)
                 return
             step *= 2

@@ -32,6 +32,10 @@ def with_header(source: str, header: Header) -> str:
     )
 
 
+def _unclosed(text: str) -> list[int]:
+    return [text.count(opening) - text.count(closing) for opening, closing in ("{}", "()", "[]")]
+
+
 class TextSearch:
     """The test that C-Vise is given, and the shortest case that has passed it."""
 
@@ -64,6 +68,9 @@ class TextSearch:
     def _is_interesting(self, text: str) -> bool:
         if text == self._start:
             return True
+        # No such text compiles, and swiftc can take many seconds to say so.
+        if _unclosed(text) != _unclosed(self._start):
+            return False
         self.count += 1
         try:
             case = parse_any_case(text)
