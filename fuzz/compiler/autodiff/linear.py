@@ -20,6 +20,7 @@ class LinearBuilder(TangentBuilder, ABC):
         super().__init__(block)
         self.active = active
         self.tangents: dict[Value, Tangent] = {}  # by value of the derivative function
+        self.extracted_by: dict[Value, Instruction] = {}
 
     @abstractmethod
     def saved(self, residual: Value) -> Value:
@@ -28,6 +29,25 @@ class LinearBuilder(TangentBuilder, ABC):
     def accumulate(self, value: Value, addend: Tangent) -> None:
         if addend is not None and value in self.active:
             self.tangents[value] = self.plus(self.tangents.get(value), addend)
+
+    def take_adjoint(self, value: Value, path: tuple[int, ...] = ()) -> Tangent:
+        """Remove what has been gathered for a value, or for a part of it, so that it can be changed in place.
+
+        An extracted value without any takes its share of the whole's, to which it will be added in the end anyway.
+        """
+        taken, self.tangents[value] = _split_off(self.tangents.get(value), path)
+        if taken is None and (extract := self.extracted_by.get(value)):
+            return self.take_adjoint(extract.operands[0], (extract.number, *path))
+        return taken
+
+
+def _split_off(whole: Tangent, path: tuple[int, ...]) -> tuple[Tangent, Tangent]:
+    """The part at the path, and the rest."""
+    if not path or not isinstance(whole, tuple):
+        return whole, None
+    position = path[0]
+    part, rest = _split_off(whole[position], path[1:])
+    return part, (*whole[:position], rest, *whole[position + 1 :])
 
 
 class Step(ABC):

@@ -49,6 +49,8 @@ class _PullbackBuilder(LinearBuilder):
         self._trace = trace
         self._graph = trace.graph
         self._live = live_in(self._graph, active)
+        instructions = (step.instruction for each in steps.values() for step in each)
+        self.extracted_by = {each.results[0]: each for each in instructions if each.op is ops.EXTRACT}
         self._context = Value(CONTEXT)
         self._rebound = {value for payload in trace.payloads.values() for value in payload}
         self._captured: dict[Value, Value] = {}  # the residuals that are the same all through the pullback

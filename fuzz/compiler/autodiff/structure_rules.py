@@ -78,7 +78,7 @@ class ElementStep(StructuralStep):
         # In place: a loop that reads n elements must not make n arrays.
         array = self.operands[0]
         type_ = _tangent_array(array)
-        so_far = linear.materialize(linear.tangents.get(array), type_)
+        so_far = linear.materialize(linear.take_adjoint(array), type_)
         operands = [so_far, *map(linear.saved, self.residuals), linear.materialize(seeds[0], type_.element)]
         linear.tangents[array] = linear.emit(ops.ADD_TO_ELEMENT, operands, type_)
 
