@@ -28,6 +28,7 @@ from oracles.observation import Ending, Observation
 # A `// gradient:` line is good to about 1e-9; this leaves room for its last digit to be rounded.
 STATED_GRADIENT_TOLERANCE = 1e-8
 
+_TOO_LONG = (Defect.OUT_OF_BUDGET, Defect.TOO_DEEP)
 _RAN = (Ending.FINISHED, Ending.CRASHED, Ending.TIMED_OUT)
 
 
@@ -82,12 +83,20 @@ def _check_long(
     long_points = _long_points(evaluations)
     points = [point for point, each in enumerate(evaluations) if each.expectation or point in long_points]
     subject = Subject(_at(case, points), None)
-    observations = [observe(subject, target) for target in targets]
+    too_deep = {step for step, point in enumerate(points) if evaluations[point].defect is Defect.TOO_DEEP}
+    observations = [_with_stack_as_a_limit(observe(subject, target), too_deep) for target in targets]
     if not any(seen.ending in _RAN and not _never_ended(seen, subject) for seen in observations):
         return [_settle(seen, subject, target, confirm) for seen, target in zip(observations, targets, strict=True)]
     for point in long_points:
         evaluations[point] = _evaluate_point(case, point, LARGE_BUDGET)
     return _check_evaluated(case, evaluations, targets, confirm, _Trial(subject, observations))
+
+
+def _with_stack_as_a_limit(observation: Observation, too_deep: set[int]) -> Observation:
+    """Where the source itself recurses beyond the oracle, a crash of the original is the stack running out."""
+    if observation.ending is Ending.CRASHED and len(observation.outputs) in too_deep:
+        return replace(observation, ending=Ending.TIMED_OUT, message="its calls nest deeper than the stack allows")
+    return observation
 
 
 def _at(case: Case, points: Sequence[int]) -> Case:
@@ -103,7 +112,7 @@ def _evaluate_point(case: Case, point: int, budget: int) -> Evaluation:
 
 
 def _long_points(evaluations: Sequence[Evaluation]) -> list[int]:
-    return [point for point, each in enumerate(evaluations) if each.defect is Defect.OUT_OF_BUDGET]
+    return [point for point, each in enumerate(evaluations) if each.defect in _TOO_LONG]
 
 
 def _never_ended(observation: Observation, subject: Subject) -> bool:

@@ -18,6 +18,8 @@ _NEVER_RAN = {
     Ending.COMPILER_TIMED_OUT: (Verdict.TIMEOUT, "the compiler went past its limit on time or memory"),
 }
 _EXPLAINS_A_CRASH = (Verdict.DOUBLE_FREE, Verdict.USE_AFTER_FREE, Verdict.BAD_ACCESS)
+# Past this many operations at a point, a sound derivative may itself outgrow a target's limits on time and memory.
+LONG_RUN = 2_000_000
 _PRECEDENCE = list(Verdict)
 
 
@@ -62,9 +64,14 @@ def judge(
         operations = [point.operations for point in expectation.points] if expectation else [None] * point_count
         symptoms += memory_symptoms(ledger, steps, memory_model, operations)
         costs = gradient_costs(ledger, consuming, memory_model)
-    symptoms += _early_ending(observation, len(steps), symptoms)
+    excuse = _excuse_for_ending(observation, steps, expectation)
+    if not excuse:
+        symptoms += _early_ending(observation, len(steps), symptoms)
 
-    judgement = _finding(symptoms, steps, observation) if symptoms else _no_finding(doubts)
+    if symptoms:
+        judgement = _finding(symptoms, steps, observation)
+    else:
+        judgement = Judgement(Verdict.INCONCLUSIVE, explanation=excuse) if excuse else _no_finding(doubts)
     unwatched = "\nmemory was not judged: the target could not watch it" if observation.trace is None else ""
     return replace(
         judgement,
@@ -78,6 +85,22 @@ def judge(
 
 def _with_message(what: str, observation: Observation) -> str:
     return f"{what}\n{observation.message}".rstrip()
+
+
+def _excuse_for_ending(observation: Observation, steps: Sequence[Step], expectation: Expectation | None) -> str:
+    """Why a run that ended early may have been compiled correctly, if there is a reason."""
+    if observation.ending is Ending.FINISHED or len(observation.outputs) >= len(steps):
+        return ""
+    step = steps[len(observation.outputs)]
+    point = expectation.points[step.point] if expectation else None
+    if step.action is Action.ORIGINAL:
+        if point and point.doubt and point.operations is not None:
+            return (
+                f"the original stopped at point {step.point + 1}, where its path is in doubt: {point.doubt}"
+            )
+    elif observation.ending is Ending.TIMED_OUT and (point is None or (point.operations or 0) > LONG_RUN):
+        return f"the case does too much work at point {step.point + 1} to be differentiated within the limits"
+    return ""
 
 
 def _early_ending(observation: Observation, step_count: int, symptoms: Sequence[Symptom]) -> list[Symptom]:

@@ -7,6 +7,7 @@ class Defect(StrEnum):
     NOT_FINITE = "not finite"
     TRAPS = "traps"
     OUT_OF_BUDGET = "out of budget"
+    TOO_DEEP = "too deep"
 
 
 class DefectError(Exception):

@@ -63,7 +63,7 @@ class Interpreter:
                 code = block(body, Scope(self, bindings), 1)
             run.depth += 1
             if run.depth > MAX_CALL_DEPTH:
-                raise DefectError(Defect.OUT_OF_BUDGET, f"calls nest more than {MAX_CALL_DEPTH:,} deep")
+                raise DefectError(Defect.TOO_DEEP, f"calls nest more than {MAX_CALL_DEPTH:,} deep")
             result = frame[RESULT] if code(frame) else []
             run.depth -= 1
             return result
@@ -108,6 +108,6 @@ def _deep_recursion() -> Iterator[None]:
     try:
         yield
     except RecursionError:
-        raise DefectError(Defect.OUT_OF_BUDGET, "calls nest too deep") from None
+        raise DefectError(Defect.TOO_DEEP, "calls nest too deep") from None
     finally:
         sys.setrecursionlimit(before)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from oracles.judge import LONG_RUN
 from oracles.observation import Ending, EventKind
 from oracles.scenarios import Action
 from oracles.verdicts import Verdict
@@ -49,6 +50,21 @@ def test_a_wrong_gradient_is_explained(output, words):
     judgement = judged(spoiled(CALL, output))
     assert judgement.verdict is Verdict.WRONG_GRADIENT
     assert words in judgement.explanation
+
+
+def test_a_derivative_that_outgrows_the_limits_on_a_very_long_run_is_no_finding():
+    long_run = replace(EXPECTATION, points=(point(0, operations=LONG_RUN + 1), point(1)))
+    outputs = right_outputs()[:CALL]
+    assert judged(outputs, Ending.TIMED_OUT, expectation=long_run).verdict is Verdict.INCONCLUSIVE
+    assert judged(outputs, Ending.CRASHED, expectation=long_run).verdict is Verdict.RUNTIME_CRASH
+    assert judged([], Ending.TIMED_OUT, expectation=long_run).verdict is Verdict.TIMEOUT
+
+
+def test_an_original_that_traps_beyond_a_doubtful_branch_is_no_finding_but_its_derivative_is():
+    doubtful = replace(EXPECTATION, points=(point(0, doubt="a comparison is too close"), point(1)))
+    assert judged([], Ending.CRASHED, expectation=doubtful).verdict is Verdict.INCONCLUSIVE
+    assert judged(right_outputs()[:1], Ending.CRASHED, expectation=doubtful).verdict is Verdict.RUNTIME_CRASH
+    assert judged(right_outputs()[:CALL], Ending.CRASHED, expectation=doubtful).verdict is Verdict.RUNTIME_CRASH
 
 
 def test_a_mismatch_stands_only_if_high_precision_confirms_it():

@@ -76,7 +76,7 @@ def test_a_float_tangent_may_underflow(body):
         ("return x * Double(Int(withoutDerivative(at: x * 1e19)))", Defect.TRAPS),
         ("while x > 0.0 { }\nreturn x", Defect.OUT_OF_BUDGET),
         ("var a = [x]\nwhile x > 0.0 { a += a }\nreturn x", Defect.OUT_OF_BUDGET),
-        ("return f(x)", Defect.OUT_OF_BUDGET),
+        ("return f(x)", Defect.TOO_DEEP),
     ],
 )
 def test_defects(body, defect):
