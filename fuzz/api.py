@@ -8,8 +8,8 @@ from hypothesis.errors import UnsatisfiedAssumption
 
 from fuzz.checking import Result
 from fuzz.checking_files import check_case
-from fuzz.cli.options import select_targets
 from fuzz.report.results import result_text
+from fuzz.selection import select_targets
 from fuzz.target_cache import TargetCache
 from fuzz.targets.base import Target
 from oracles.language.case import Case, ForeignCase

@@ -7,10 +7,10 @@ from hypothesis import assume
 from hypothesis import strategies as st
 from hypothesis.internal.conjecture.data import ConjectureData
 
-from fuzz.cli.options import select_features
 from fuzz.generate import generate_case
 from fuzz.generate.choices import Choices
 from fuzz.generate.profile import Profile
+from fuzz.selection import select_features
 from oracles.language.case import Case
 from oracles.language.casefile import format_case
 from oracles.numeric import evaluate

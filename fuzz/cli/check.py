@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from fuzz.cli.options import json_option, select_targets, target_options
+from fuzz.cli.options import json_option, target_options
 from fuzz.cli.output import ExitStatus, print_error, print_json
+from fuzz.selection import select_targets
 from oracles.language.errors import InputError
 
 if TYPE_CHECKING:

@@ -4,8 +4,9 @@ from typing import Literal
 
 import click
 
-from fuzz.cli.options import fault_option, json_option, select_targets
+from fuzz.cli.options import fault_option, json_option
 from fuzz.cli.output import print_json
+from fuzz.selection import select_targets
 from oracles.language.errors import InputError
 
 

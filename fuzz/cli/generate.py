@@ -5,16 +5,9 @@ from pathlib import Path
 
 import click
 
-from fuzz.cli.options import (
-    json_option,
-    program_options,
-    select_features,
-    select_seed,
-    select_targets,
-    swift_options,
-    target_option,
-)
+from fuzz.cli.options import json_option, program_options, swift_options, target_option
 from fuzz.cli.output import print_json
+from fuzz.selection import select_features, select_seed, select_targets
 from oracles.language.errors import InputError
 
 

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from fuzz.cli.options import jobs_option, json_option, select_jobs, select_targets, target_options
+from fuzz.cli.options import jobs_option, json_option, target_options
 from fuzz.cli.output import ExitStatus, print_error, print_json
+from fuzz.selection import select_jobs, select_targets
 
 if TYPE_CHECKING:
     from fuzz.replay.runner import Replayed

@@ -8,18 +8,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from fuzz.cli.options import (
-    jobs_option,
-    json_option,
-    parse_time,
-    program_options,
-    select_features,
-    select_jobs,
-    select_seed,
-    select_targets,
-    target_options,
-)
+from fuzz.cli.options import jobs_option, json_option, parse_time, program_options, target_options
 from fuzz.cli.output import ExitStatus, print_error, print_json
+from fuzz.selection import select_features, select_jobs, select_seed, select_targets
 
 if TYPE_CHECKING:
     from fuzz.report.summary import Summary

@@ -10,10 +10,10 @@ from typing import Any
 import pytest
 
 from fuzz.campaign.settings import Settings
-from fuzz.cli.options import select_features, select_seed, select_targets
 from fuzz.generate.profile import Profile
 from fuzz.replay.files import find_cases, locate
 from fuzz.replay.plan import Selection
+from fuzz.selection import select_features, select_seed, select_targets
 from fuzz.target_cache import TargetCache
 from fuzz.targets.base import TargetUnavailableError
 from oracles.language.errors import InputError

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from fuzz.compiler.ir import ops
 from fuzz.compiler.ir.core import Instruction, Module
-from fuzz.compiler.pipeline import Sabotage
+from fuzz.compiler.pipeline import CONFIGURATIONS, Sabotage
 
 Rewrite = Callable[[Module], None]
 
@@ -22,6 +22,9 @@ class Fault:
     source: str
     configuration: str  # one in which it can fire
     sabotage: Sabotage
+
+    def can_fire_in(self, configuration: str) -> bool:
+        return set(CONFIGURATIONS[self.configuration].passes) <= set(CONFIGURATIONS[configuration].passes)
 
 
 FAULTS: dict[str, Fault] = {}

@@ -88,6 +88,7 @@ def test_targets_lists_those_that_cannot_run_too(gradsmith):
         ("run --target fake --out broken.swift", "broken.swift: cannot be the output folder"),
         ("run --target fake --out .", "not a campaign's"),
         ("run --swift-flag -g", "add --target swift"),
+        ("run --fault promote-in-loop --target native:Onone", "add --target native:lower-allocations"),
         ("run --fault no-such-fault", "there is no 'no-such-fault'"),
         ("compile broken.swift --target fake", "built-in compiler only"),
         ("chek", "No such command"),

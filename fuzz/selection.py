@@ -1,0 +1,83 @@
+"""From what a user asks for by name, on the command line, in pytest or in Python, to targets and features.
+
+The command line imports this before it knows that it has work to do, so all that is slow to import waits.
+"""
+
+from __future__ import annotations
+
+import difflib
+import os
+from collections.abc import Collection, Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from oracles.language.errors import InputError
+
+if TYPE_CHECKING:
+    from fuzz.targets.base import Target, TargetOptions
+
+
+def select_targets(
+    requests: Sequence[str], faults: Sequence[str] = (), swiftc: str | None = None, swift_flags: Sequence[str] = ()
+) -> tuple[tuple[str, ...], TargetOptions]:
+    """The targets' full names, and the options to open them with."""
+    from fuzz.targets import registry
+    from fuzz.targets.base import TargetOptions
+
+    if faults:
+        from fuzz.compiler.faults import FAULTS
+
+        _refuse_unknown("--fault", faults, FAULTS)
+        requests = requests or [f"native:{FAULTS[fault].configuration}" for fault in faults]
+    names = registry.resolve(requests or [registry.DEFAULT_FAMILY])
+    families = {registry.family_of(name) for name in names}
+    if faults and (others := sorted(families - {"native"})):
+        raise InputError(
+            f"--fault plants a fault in `native` only; leave it out, or leave out --target {others[0]}"
+        )
+    for fault in faults:
+        needed = FAULTS[fault].configuration
+        if not any(FAULTS[fault].can_fire_in(name.partition(":")[2]) for name in names):
+            raise InputError(
+                f"--fault {fault} breaks a pass that is not chosen; add --target native:{needed}"
+            )
+    if (swiftc or swift_flags) and families == {"native"}:
+        raise InputError("--swiftc and --swift-flag mean nothing to `native`; add --target swift")
+    return names, TargetOptions(tuple(dict.fromkeys(faults)), swiftc, tuple(swift_flags))
+
+
+def select_features(targets: Sequence[Target], only: Sequence[str], without: Sequence[str]) -> frozenset[str]:
+    """What the generator may use: by default, all that every one of the targets supports."""
+    from oracles.language.features import FEATURES
+
+    wanted, unwanted = _split(only), _split(without)
+    _refuse_unknown("--features", wanted, FEATURES)
+    _refuse_unknown("--without", unwanted, FEATURES)
+    chosen = frozenset(wanted if only else FEATURES).difference(unwanted)
+    for target in targets:
+        if only and (lacking := chosen - target.features):
+            raise InputError(f"--features: {target.name} does not support {', '.join(sorted(lacking))}")
+        chosen &= target.features
+    return chosen
+
+
+def select_jobs(jobs: int | None) -> int:
+    usable_cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return jobs or usable_cores or 1
+
+
+def select_seed(seed: int | None) -> int:
+    import secrets
+
+    return secrets.randbits(32) if seed is None else seed
+
+
+def _split(lists: Iterable[str]) -> list[str]:
+    return [name for each in lists for name in each.replace(",", " ").split()]
+
+
+def _refuse_unknown(option: str, names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            close = difflib.get_close_matches(name, known, n=1)
+            hint = f"did you mean {close[0]!r}?" if close else f"choose from: {', '.join(known)}"
+            raise InputError(f"{option}: there is no {name!r}; {hint}")
