@@ -1,0 +1,18 @@
+from fuzz.compiler.faults import FAULTS
+from fuzz.compiler.pipeline import Compilation
+from oracles.language.casefile import read_case
+from oracles.language.walk import count_statements
+from tests.fuzz.compiler.programs import CORPUS, generated
+
+
+def test_every_fault_has_a_small_case_in_the_corpus():
+    cases = [read_case(path) for path in (CORPUS / "planted").glob("*.swift")]
+    assert sorted(name for case in cases for name in case.header.faults) == sorted(FAULTS)
+    assert max(count_statements(case.program) for case in cases) <= 10
+
+
+def test_every_fault_follows_a_stage_of_its_configuration():
+    (subject,) = generated(1, 1)
+    for fault in FAULTS.values():
+        stages = [stage.name for stage in Compilation(subject.case.program, fault.configuration).stages()]
+        assert fault.sabotage.after in stages or fault.sabotage.rules, fault.name
