@@ -92,7 +92,6 @@ class TextSearch:
         return failure == self._goal
 
     def _is_new_stray(self, failure: Failure) -> bool:
-        """A cut of text can make a program trap or loop for ever, which is no fault of a compiler."""
-        return (
-            failure.specific_to_differentiation and failure not in self._strays and len(self._strays) < MAX_STRAYS
-        )
+        """A cut of text can make a program invalid, or make it trap or loop for ever. What follows is no news."""
+        is_fair = failure.specific_to_differentiation and not failure.after_errors
+        return is_fair and failure not in self._strays and len(self._strays) < MAX_STRAYS

@@ -1,5 +1,6 @@
 """Asks a target whether cases still show the failure, within a budget, and notes other failures on the way."""
 
+import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,6 +18,8 @@ MAX_STRAYS = 4
 # The candidates of a few dozen reductions, in about 10 MB.
 REMEMBERED = 4000
 
+_DIAGNOSTIC = re.compile(r":\d+:\d+: error: ")
+
 
 class Failure(NamedTuple):
     """What reduction keeps. Targets take names and numbers out of signatures, so these outlast renaming."""
@@ -25,13 +28,16 @@ class Failure(NamedTuple):
     specific_to_differentiation: bool
     at_run_time: bool
     signature: str
+    after_errors: bool  # a compiler that crashes on code which it has refused has another fault, whatever it prints
 
     @classmethod
     def of(cls, result: Result) -> "Failure | None":
         seen = result.judgement
         if seen is None or not result.is_finding:
             return None
-        return cls(seen.verdict, seen.specific_to_differentiation, seen.step is not None, seen.signature)
+        ran = seen.step is not None
+        after_errors = not ran and _DIAGNOSTIC.search(seen.explanation) is not None
+        return cls(seen.verdict, seen.specific_to_differentiation, ran, seen.signature, after_errors)
 
 
 @dataclass(frozen=True, slots=True)
