@@ -146,6 +146,7 @@ def judge_observation(
         judgement,
         expectation.oracle if expectation else None,
         Confirmation.UNCONFIRMED if judgement.verdict.is_finding else None,
+        notes=observation.notes,
         fired=tuple(observation.fired),
     )
 

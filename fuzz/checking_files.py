@@ -1,10 +1,8 @@
 """Checks cases that people wrote. Unlike generated ones they may trap, never end, or lie outside our subset."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-
-import numpy as np
 
 from fuzz.checking import (
     Confirmation,
@@ -18,15 +16,12 @@ from fuzz.checking import (
     observe,
 )
 from fuzz.targets.base import Target
-from oracles.comparison import expected_gradient
-from oracles.expectation import Expectation, PointExpectation, Reals
+from oracles.comparison import agrees_with_stated, expected_gradient
+from oracles.expectation import Expectation, PointExpectation
 from oracles.language.case import Case, ForeignCase
 from oracles.language.errors import SourceError
 from oracles.numeric import DEFAULT_BUDGET, LARGE_BUDGET, Defect, Evaluation, evaluate
 from oracles.observation import Ending, Observation
-
-# A `// gradient:` line is good to about 1e-9; this leaves room for its last digit to be rounded.
-STATED_GRADIENT_TOLERANCE = 1e-8
 
 _TOO_LONG = (Defect.OUT_OF_BUDGET, Defect.TOO_DEEP)
 _RAN = (Ending.FINISHED, Ending.CRASHED, Ending.TIMED_OUT)
@@ -163,15 +158,10 @@ def _check_foreign(case: ForeignCase, target: Target, confirm: bool) -> Result:
 
 
 def _check_stated_gradient(case: Case | ForeignCase, expectation: Expectation) -> None:
-    first = expectation.points[0]
-    if case.header.gradient is None or first.doubt:
+    first, stated = expectation.points[0], case.header.gradient
+    if stated is None or first.doubt or agrees_with_stated(first, stated):
         return
-    stated = np.array(case.header.gradient)
-    gradient, bounds = expected_gradient(first)
-    if len(stated) == len(gradient):
-        tolerance = bounds + STATED_GRADIENT_TOLERANCE * np.maximum(1, abs(gradient))
-        if np.all(abs(stated - gradient) <= tolerance):
-            return
+    gradient, _ = expected_gradient(first)
     lines = enumerate((case.source or "").split("\n"), start=1)
     line = next((number for number, text in lines if re.match(r"\W*//\s*gradient\s*:", text)), 1)
     raise SourceError(
@@ -183,5 +173,5 @@ def _check_stated_gradient(case: Case | ForeignCase, expectation: Expectation) -
     )
 
 
-def _listed(numbers: Reals) -> str:
+def _listed(numbers: Iterable[float]) -> str:
     return ", ".join(f"{number:.13g}" for number in numbers)

@@ -12,6 +12,8 @@ from oracles.symptoms import Symptom
 from oracles.verdicts import Verdict
 
 _MISMATCHES_LISTED = 4  # enough to show a pattern, such as two tangents swapped
+# A `// gradient:` line is good to about 1e-9; this leaves room for its last digit to be rounded.
+_STATED_GRADIENT_TOLERANCE = 1e-8
 
 
 def expected_gradient(point: PointExpectation, seed: Seed = ONES) -> tuple[Reals, Reals]:
@@ -19,6 +21,13 @@ def expected_gradient(point: PointExpectation, seed: Seed = ONES) -> tuple[Reals
     weights = _weights(seed, len(point.jacobian))
     with np.errstate(all="ignore"):  # the bounds of a doubtful point may be infinite
         return weights @ point.jacobian, np.abs(weights) @ point.jacobian_bounds
+
+
+def agrees_with_stated(point: PointExpectation, stated: Sequence[float]) -> bool:
+    """`stated` is a `// gradient:` line."""
+    gradient, bounds = expected_gradient(point)
+    tolerance = bounds + _STATED_GRADIENT_TOLERANCE * np.maximum(1, abs(gradient))
+    return len(stated) == len(gradient) and not _outside(np.array(stated), gradient, tolerance)
 
 
 @cache

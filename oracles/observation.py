@@ -87,3 +87,4 @@ class Observation:
     signature: str = ""  # one line that is the same for crashes or diagnostics that look alike
     fired: Sequence[str] = ()  # the target's passes that changed this program
     forward: bool = False  # whether its plan had the steps of forward mode too
+    notes: tuple[str, ...] = ()  # what the user should know about the run, whatever the verdict

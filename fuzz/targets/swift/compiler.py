@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 from fuzz.targets.swift import platforms
@@ -36,10 +37,12 @@ class Compiler:
 
     @property
     def executable_flags(self) -> tuple[str, ...]:
-        """With these, swiftc links a program that finds the user's own libraries when it runs."""
-        search_paths = [("-Xlinker", "-rpath", "-Xlinker", path) for path in _library_folders(self.user_flags)]
+        """With these, swiftc in any folder links a program that finds the user's own libraries when it runs."""
+        flags = list(_with_absolute_folders(self.flags))
+        for folder in [flag[2:] for flag in flags if flag.startswith("-L/")]:
+            flags += ["-Xlinker", "-rpath", "-Xlinker", folder]
         sanitizer = platforms.SANITIZER_LINK_FLAGS if self.sanitized else ()
-        return (*self.flags, *sanitizer, *(flag for flags in search_paths for flag in flags))
+        return (*flags, *sanitizer)
 
     def compile(self, workspace: Workspace, text: str, *, as_library: bool = False) -> Exit:
         """Leaves an object file for `link`. Unless it is a library, the text may have top-level code."""
@@ -100,7 +103,13 @@ def _object_file(workspace: Workspace) -> Path:
     return workspace.folder / "main.o"
 
 
-def _library_folders(flags: Sequence[str]) -> Iterator[str]:
-    for flag, following in zip(flags, (*flags[1:], ""), strict=False):
-        if flag.startswith("-L"):
-            yield str(Path(flag[2:] or following).absolute())
+def _with_absolute_folders(flags: Sequence[str]) -> Iterator[str]:
+    """A search path comes out as one word. A flag that is handed on to another tool stays as it is."""
+    remaining = iter(flags)
+    for flag in remaining:
+        if flag.startswith("-X"):
+            yield from (flag, *islice(remaining, 1))
+        elif flag.startswith(("-I", "-L", "-F")) and flag not in ("-Isystem", "-Fsystem"):
+            yield flag[:2] + str(Path(flag[2:] or next(remaining, "")).absolute())
+        else:
+            yield flag

@@ -29,7 +29,7 @@ class _Summary(NamedTuple):
     wait_status: int
     stop: int
     started: int
-    top_level_signal: int
+    top_level_end: int  # 0 if it ran to its end, a signal, or negative if it called exit
     watched: int
     overflowed: int
     output_count: int
@@ -66,15 +66,26 @@ def read_record(data: bytes, errors: str) -> Observation:
         events = _without_metadata(events, summary.events_before_warm_up)
     outputs = _outputs(numbers.tolist())
     trace = Trace(events, bool(summary.overflowed)) if summary.watched else None
+    ending, message, signature = _ending(stop, status, errors)
+    return Observation(ending, outputs, trace, message, signature, notes=_top_level_notes(summary.top_level_end))
+
+
+def _ending(stop: Stop, status: int, errors: str) -> tuple[Ending, str, str]:
+    """With its message and its signature."""
     if stop is Stop.FINISHED:
-        crash = summary.top_level_signal
-        note = f"the file's own top-level code ended with {signal.Signals(crash).name}" if crash else ""
-        return Observation(Ending.FINISHED, outputs, trace, note)
+        return Ending.FINISHED, "", ""
     if stop in _OVERSTEPS:
-        return Observation(Ending.TIMED_OUT, outputs, trace, _OVERSTEPS[stop], _OVERSTEPS[stop])
+        return Ending.TIMED_OUT, _OVERSTEPS[stop], _OVERSTEPS[stop]
     if stop is Stop.MEMORY_FAULT:
-        return Observation(Ending.CRASHED, outputs, trace, "it was stopped at a memory fault", "a memory fault")
-    return Observation(Ending.CRASHED, outputs, trace, *runtime_failure(-status if status < 0 else None, errors))
+        return Ending.CRASHED, "it was stopped at a memory fault", "a memory fault"
+    return Ending.CRASHED, *runtime_failure(-status if status < 0 else None, errors)
+
+
+def _top_level_notes(end: int) -> tuple[str, ...]:
+    if not end:
+        return ()
+    how = f"crashed with {signal.Signals(end).name}" if end > 0 else "called exit"
+    return (f"the file's own top-level code {how}, and set up no global after that",)
 
 
 def _outputs(numbers: list[float]) -> list[list[float]]:

@@ -18,7 +18,7 @@ enum { EVENT_CAPACITY = 1 << 20, OUTPUT_CAPACITY = 1 << 25 };
 enum { EVENT_RESERVE = 1 << 17 };
 
 typedef struct {
-  int64_t wait_status, stop, started, top_level_signal, watched, overflowed, output_count, event_count;
+  int64_t wait_status, stop, started, top_level_end, watched, overflowed, output_count, event_count;
   int64_t warming_up, events_before_warm_up;
 } Summary;
 

@@ -20,6 +20,7 @@
 #include <unistd.h>
 
 enum { HOST_FAILED = 1, LIBRARY_REFUSED = 2 };
+enum { TOP_LEVEL_EXITED = -1 };  // in place of the signal that ended it
 // A derivative's frames are many times the original's, and the verdict must not depend on `ulimit -s`.
 enum { STACK_BYTES = 1 << 28, SIGNAL_STACK_BYTES = 1 << 17 };
 // The watchdog looks this often. A program that took no CPU time at all in 300 looks waits for ever.
@@ -33,6 +34,8 @@ enum { RSS_UNIT = 1 };
 #else
 enum { RSS_UNIT = 1024 };
 #endif
+
+void _swift_stdlib_overrideUnsafeArgvArgc(char **arguments, int count);
 
 Record *record;
 static double step_seconds, memory_bytes;
@@ -106,9 +109,14 @@ static void after_top_level(void) {
   pthread_join(start_thread(run_program, STACK_BYTES), 0);
 }
 
+static void on_exit_called(void) {
+  if (!record->summary.started) record->summary.top_level_end = TOP_LEVEL_EXITED;
+  after_top_level();
+}
+
 static void on_crash(int number, siginfo_t *details, void *context) {
   if (!record->summary.started) {
-    record->summary.top_level_signal = number;
+    record->summary.top_level_end = number;
     if (ftruncate(STDERR_FILENO, 0)) _exit(HOST_FAILED);
     after_top_level();
   }
@@ -143,9 +151,12 @@ static void run_child(void *library, const char *name) {
   gradsmith_begin_step(false);
   start_thread(keep_limits, SIGNAL_STACK_BYTES);
 
-  atexit(after_top_level);
+  atexit(on_exit_called);
   int (*top_level)(int, char **) = dlsym(library, "gradsmith_top_level");
-  if (top_level) top_level(1, (char *[]){"main", 0});
+  // As in its reproducer, the file has no arguments. The runtime would otherwise show it ours.
+  static char *arguments[] = {"./reproducer", 0};
+  _swift_stdlib_overrideUnsafeArgvArgc(arguments, 1);
+  if (top_level) top_level(1, arguments);
   after_top_level();
 }
 

@@ -11,7 +11,13 @@ from oracles.language.program import Program
 from oracles.language.spelling import print_type
 from oracles.language.types import StructType
 
-_SYSTEM_MODULES = frozenset(("_Differentiation", "Foundation", "FoundationEssentials", "Glibc", "Darwin", "Swift"))
+# They hide neither a Float nor a constant. A portable file names those of every platform.
+_SYSTEM_MODULES = frozenset((
+    "Swift", "_Differentiation", "_Concurrency", "Synchronization", "Foundation", "FoundationEssentials",
+    "Dispatch", "XCTest", "Testing", "Glibc", "Musl", "Android", "Bionic", "WASILibc", "Darwin",
+    "CRT", "ucrt", "MSVCRT", "WinSDK",
+))  # fmt: skip
+_IMPORT = re.compile(r"(?<![.`])\bimport\s+(?:(?:typealias|struct|class|enum|protocol|let|var|func)\s+)?(\w+)")
 # An expression that is plainly a count, an index or a condition.
 _DISCRETE_EXPRESSION = re.compile(
     r"\s*at:\s*(?:(?:[\w.\[\]]+\.(?:count|indices|isEmpty|startIndex|endIndex)|Int\([^()]*\)|\d+)\s*(?:[-+*/%]\s*)?)+"
@@ -21,8 +27,7 @@ _NO_DERIVATIVE = re.compile(r"@noDerivative\s+(?:(?:\w+(?:\(set\))?\s+)*?(?:var|
 
 def lowest_precision(outline: Outline) -> Precision:
     """Another module may compute in Float without a word of it here."""
-    imported = set(re.findall(r"\bimport\s+(\w+)", outline.code))
-    single = re.search(r"\bFloat(?:16|32)?\b", outline.code) or not imported <= _SYSTEM_MODULES
+    single = re.search(r"\bFloat(?:16|32)?\b", outline.code) or _users_modules(outline)
     return SINGLE_PRECISION if single else DOUBLE_PRECISION
 
 
@@ -51,7 +56,11 @@ def constant_by_design(source: str) -> str | None:
     marks = [mark[1] for mark in _NO_DERIVATIVE.finditer(code)]
     if len(marks) > marked_fields and not all(_is_discrete(type_, outline) for type_ in marks):
         return "@noDerivative"
-    return None
+    return next((f"the module {name}" for name in _users_modules(outline)), None)
+
+
+def _users_modules(outline: Outline) -> list[str]:
+    return [name for name in _IMPORT.findall(outline.code) if name not in _SYSTEM_MODULES]
 
 
 def _is_discrete(type_: str, outline: Outline) -> bool:

@@ -15,13 +15,14 @@ from fuzz.targets.swift.foreign.outline import Outline
 from fuzz.targets.swift.foreign.reading import WRAPPER_ADVICE, ForeignEntry, line_of_point, read_entry
 from fuzz.targets.swift.library import Library, LinkError
 from fuzz.targets.swift.workspace import Workspace
-from oracles.comparison import compare, expected_gradient
+from oracles.comparison import agrees_with_stated, compare, expected_gradient
 from oracles.differences import Precision, Probe, expect_by_differences
 from oracles.expectation import Expectation, PointExpectation
 from oracles.language.case import ForeignCase
 from oracles.language.errors import SourceError
 from oracles.observation import Ending, Observation
 from oracles.scenarios import Step, plan
+from oracles.symptoms import Symptom
 from oracles.verdicts import Verdict
 
 # A nudge is this many units in an input's last place: enough to leave a threshold, too few to change a slope.
@@ -62,6 +63,9 @@ def _run(case: ForeignCase, found: ForeignEntry, library: Library, precision: Pr
     if trial.ending is Ending.UNSUPPORTED:
         advice = "shorten it" if "top-level" in trial.message else WRAPPER_ADVICE
         raise SourceError(case.path, found.line, 1, f"{trial.message}; {advice}")
+    if trial.ending is not Ending.FINISHED and trial.notes and (case.points or not trial.outputs):
+        advice = "if the entry needs such a global, move it up, or take out the statements that stop the file"
+        raise SourceError(case.path, found.line, 1, f"the entry fails, but {trial.notes[0]}; {advice}")
     if case.points and trial.ending is not Ending.FINISHED:
         return ForeignRun(library.run_one(jobs.plan_job(len(case.points))), None)
     # A point that we made up may be one that the function rightly refuses. It is dropped with those after it.
@@ -72,20 +76,45 @@ def _run(case: ForeignCase, found: ForeignEntry, library: Library, precision: Pr
 
     expectation = expect_by_differences(trial.outputs, partial(_evaluate, library), precision)
     observation = library.run_one(jobs.plan_job(len(trial.outputs)))
-    # Agreement at another point must not turn a mismatch that may be real into a pass.
-    unsettled = observation.ending is not Ending.FINISHED or _wrong_gradient(expectation, observation) is not None
-    if unsettled and (constant := constant_by_design(case.source)):
-        doubt = f"differences cannot see that {constant} may hold a value constant by design"
-        return ForeignRun(observation, _doubting(expectation, range(len(expectation.points)), doubt))
+    if not case.points:
+        points = (f"({', '.join(point)})" for point in found.points[: len(trial.outputs)])
+        observation = _noting(observation, f"without an `// at:` line, the points are {', '.join(points)}")
+    if constant := constant_by_design(case.source):
+        observation, expectation = _allowing_for(constant, case, observation, expectation)
 
     steps = plan(len(expectation.points))
-    while (index := _wrong_gradient(expectation, observation)) is not None:
-        step = steps[index]
-        if not _on_a_branch(library, precision, step, observation.outputs[index], expectation.points[step.point]):
+    while wrong := _wrong_gradient(expectation, observation):
+        step, seen = steps[wrong.step], observation.outputs[wrong.step]
+        if not _on_a_branch(library, precision, step, seen, expectation.points[step.point]):
             break
         doubt = "the point lies on the edge of a branch: right beside it, the gradient is right"
         expectation = _doubting(expectation, [step.point], doubt)
     return ForeignRun(observation, expectation)
+
+
+def _allowing_for(
+    constant: str, case: ForeignCase, observation: Observation, expectation: Expectation
+) -> tuple[Observation, Expectation]:
+    """A gradient that differs may be right by design, except where the file states that the differences are."""
+    wrong = _wrong_gradient(expectation, observation)
+    if observation.ending is Ending.FINISHED and not wrong:
+        return observation, expectation
+    doubt = f"differences cannot see whether {constant} holds a value constant by design"
+    points, stated = range(len(expectation.points)), case.header.gradient
+    if stated is not None and agrees_with_stated(expectation.points[0], stated):
+        vouched = _doubting(expectation, points[1:], doubt)
+        if _wrong_gradient(vouched, observation):
+            return observation, vouched
+    if wrong:
+        point = plan(len(points))[wrong.step].point + 1
+        advice = "if it must not differ, put that point first, and state its gradient in a `// gradient:` line"
+        observation = _noting(observation, f"the gradient at point {point} differs from the differences; {advice}")
+    # Agreement at another point must not turn a mismatch that may be real into a pass.
+    return observation, _doubting(expectation, points, doubt)
+
+
+def _noting(observation: Observation, note: str) -> Observation:
+    return replace(observation, notes=(*observation.notes, note))
 
 
 def _evaluate(library: Library, probes: Sequence[Probe]) -> list[Sequence[float] | None]:
@@ -103,10 +132,9 @@ def _side(probe: Probe) -> tuple[int, bool]:
     return probe.direction, probe.offset > 0
 
 
-def _wrong_gradient(expectation: Expectation, observation: Observation) -> int | None:
-    """The first step that shows one."""
+def _wrong_gradient(expectation: Expectation, observation: Observation) -> Symptom | None:
     symptoms, _ = compare(observation.outputs, plan(len(expectation.points)), expectation)
-    return next((each.step for each in symptoms if each.verdict is Verdict.WRONG_GRADIENT), None)
+    return next((each for each in symptoms if each.verdict is Verdict.WRONG_GRADIENT), None)
 
 
 def _doubting(expectation: Expectation, doubtful: Container[int], doubt: str) -> Expectation:

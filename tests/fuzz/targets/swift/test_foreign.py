@@ -2,8 +2,9 @@ import subprocess
 
 import pytest
 
+from fuzz.checking_files import check_case
 from oracles.language.errors import InputError, SourceError
-from tests.fuzz.targets.swift.support import checked, foreign
+from tests.fuzz.targets.swift.support import checked, foreign, run_reproducer
 
 MARK = "@differentiable(reverse)"
 TERNARY_FAULT = "let picked = x > 0 ? x : y; return picked + x"
@@ -113,18 +114,66 @@ def test_a_file_that_cannot_be_called_says_what_to_add(swift, tmp_path, text, po
         checked(foreign(tmp_path, text, *points), swift())
 
 
-def test_a_case_may_import_the_users_own_module(swift, tmp_path, monkeypatch):
-    swift()
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "cube.swift").write_text(
-        f"import _Differentiation\n{MARK} public func cube(_ x: Double) -> Double {{ x * x * x }}"
-    )
-    subprocess.run(["swiftc", "-emit-library", "-emit-module", "-module-name", "Cube", "cube.swift"], check=True)
-    case = foreign(tmp_path, f"import Cube\n{MARK} func f(_ x: Double) -> Double {{ cube(x) }}", "2.0")
-    target = swift("Onone", "-I", ".", "-L", ".", "-lCube")
-    seen = checked(case, target)
-    assert (seen.verdict, seen.gradient, target.flags[-1]) == ("pass", (12,), "-lCube")
+@pytest.fixture(scope="module")
+def module_folder(swift, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("module")
+    (folder / "cube.swift").write_text(f"""import _Differentiation
+{MARK} public func cube(_ x: Double) -> Double {{ x * x * x }}
+{MARK} public func frozen(_ x: Double) -> Double {{ x * withoutDerivative(at: x) }}
+{MARK} public func faulty(_ x: Double, _ y: Double) -> Double {{ {TERNARY_FAULT} }}""")
+    command = ["swiftc", "-emit-library", "-emit-module", "-module-name", "Cube", "cube.swift"]
+    subprocess.run(command, cwd=folder, check=True)
+    return folder
+
+
+@pytest.fixture
+def with_module(swift, module_folder, monkeypatch):
+    monkeypatch.chdir(module_folder)
+    return swift("Onone", "-I", ".", "-L.", "-lCube")
+
+
+def calling(expression, folder, header=""):
+    return foreign(folder, f"import Cube\n{MARK} func f(_ x: Double) -> Double {{ {expression} }}", f"2.0{header}")
+
+
+def test_a_case_may_import_the_users_own_module(swift, with_module, tmp_path):
+    case = calling("cube(x)", tmp_path)
+    seen = checked(case, with_module)
+    assert (seen.verdict, seen.gradient, with_module.flags[-1]) == ("pass", (12,), "-lCube")
     assert checked(case, swift("Onone", "-I", ".")).verdict == "rejected"
+
+
+@pytest.mark.parametrize("header", ["", "\n// gradient: 2"])
+def test_a_constant_by_design_inside_a_module_is_no_finding(with_module, tmp_path, header):
+    [result] = check_case(calling("frozen(x)", tmp_path, header), [with_module])
+    assert result.verdict == "inconclusive"
+    assert "the module Cube" in result.judgement.explanation
+    assert "the gradient at point 1 differs" in result.notes[0]
+
+
+def test_a_stated_gradient_shows_a_fault_inside_a_module_from_any_folder(with_module, tmp_path):
+    [result] = check_case(calling("faulty(x, 3)", tmp_path, "\n// gradient: 2"), [with_module])
+    assert result.verdict == "wrong-gradient"
+    ended, _ = run_reproducer(result.reproducer, tmp_path)
+    assert (ended.returncode, ended.stdout.splitlines()[-1].split()) == (1, ["seen", "gradient:", "[1.0]"])
+
+
+def test_the_user_hears_of_a_top_level_crash_and_of_the_points(swift, tmp_path):
+    case = foreign(tmp_path, f"{MARK} func f(_ x: Double) -> Double {{ x * x }}\nprint([1.0][3])")
+    [result] = check_case(case, [swift()])
+    assert result.verdict == "pass"
+    assert "top-level code crashed with SIG" in result.notes[0]
+    assert f"the points are ({result.judgement.gradient[0] / 2}), (" in result.notes[1]
+
+
+@pytest.mark.parametrize(("stop", "points"), [("exit(1)", ["2.0"]), ("fatalError()", [])])
+def test_a_global_that_was_never_set_up_is_no_finding(swift, tmp_path, stop, points):
+    text = f"""import Foundation
+guard CommandLine.arguments.count > 1 else {{ {stop} }}
+let weights = CommandLine.arguments.map {{ Double($0.count) }}
+{MARK} func f(_ x: Double) -> Double {{ x * weights[0] }}"""
+    with pytest.raises(SourceError, match="set up no global after that"):
+        checked(foreign(tmp_path, text, *points), swift())
 
 
 @pytest.mark.parametrize("flags", [["-no-such-flag"], ["-Xfrontend", "-no-such-flag"]])

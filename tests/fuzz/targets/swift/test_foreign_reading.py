@@ -73,6 +73,9 @@ func plain(_ f: @differentiable(reverse) (Real) -> Real) {}"""
         ("struct Settings { let k: Float }", False),
         ("@noDerivative func frozen(_ x: Double) -> Double { x }", True),
         (TRACKED_DEFINITIONS, False),
+        ("@testable import Physics", True),
+        ("import struct Physics.Spring", True),
+        ("import func Glibc.sin\n#if os(Windows)\nimport ucrt\n#endif\nimport Darwin.C", False),
     ],
 )
 def test_constants_by_design(text, found):
