@@ -96,11 +96,11 @@ def reduce_timed(sample: Sample) -> tuple[Reduction | None, float]:
     return reduction, cpu_seconds() - started
 
 
-def _still_fails(text: str, sample: Sample) -> bool:
+def _check(text: str, sample: Sample) -> Result:
     """As `gradsmith check` would see the file."""
     with sample.open_target() as target:
         [result] = check_case(parse_case(text), [target])
-    return Failure.of(result) == Failure.of(sample.failure)
+    return result
 
 
 @click.command()
@@ -115,13 +115,15 @@ def main(family: str, seed: int, wanted: int, out: Path | None) -> None:
         "CPU-seconds": [],
         "candidates": [],
     }
-    texts, kept = set(), 0
+    texts, kept, alike = set(), 0, 0
     for number, sample in enumerate(islice(samples(family, seed), wanted)):
         reduction, seconds = reduce_timed(sample)
         case = reduction.case if reduction else sample.case
         text = format_case(case)
         texts.add(format_case(Case(case.program, ())))
-        kept += (is_kept := _still_fails(text, sample))
+        result = _check(text, sample)
+        kept += (is_kept := result.verdict is sample.failure.verdict)
+        alike += Failure.of(result) == Failure.of(sample.failure)
         sizes = count_statements(sample.case.program), count_statements(case.program)
         row = (*sizes, round(seconds, 1), reduction.candidates if reduction else 0)
         for column, value in zip(figures.values(), row, strict=True):
@@ -133,7 +135,9 @@ def main(family: str, seed: int, wanted: int, out: Path | None) -> None:
     for name, column in figures.items():
         ninetieth = np.percentile(column, 90, method="inverted_cdf")
         click.echo(f"{name}: median {statistics.median(column):g}, 90% at most {ninetieth:g}, most {max(column):g}")
-    click.echo(f"{kept} of {wanted} fail as they did; {len(texts)} distinct programs")
+    click.echo(
+        f"{kept} of {wanted} keep their verdict, {alike} their signature too; {len(texts)} distinct programs"
+    )
 
 
 if __name__ == "__main__":

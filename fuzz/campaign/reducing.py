@@ -71,7 +71,7 @@ class Reduce:
         siblings = [each for each in targets if each.family == target.family and each is not target]
         [others] = check_batch([reduction.subject], siblings)
         failures = [reduction.result, *(each for each in others if each.is_finding)]
-        for failure in left_behind(finding.results, failures):
+        for failure in left_behind(finding.results[1:], failures):
             report(Strayed(make_finding(case, [failure], finding.options, finding.origin), programs=1))
         extent = Reduced.FULLY if reduction.finished else Reduced.PARTLY
         reduced = make_finding(reduction.case, failures, finding.options, finding.origin, extent)

@@ -20,7 +20,7 @@ def ranked(failures: Iterable[Result]) -> list[Result]:
 
 
 def left_behind(before: Sequence[Result], after: Sequence[Result]) -> list[Result]:
-    """The original's failures that the reduced case does not account for, which may have a cause of their own.
+    """Of the original's other failures, those that the reduced case does not account for.
 
     One fault's symptom varies between configurations, so without a signature any failure on that target will do.
     """

@@ -64,7 +64,7 @@ def reduce_file(
     best, kept = run.reduce(case, failures[0])
     others = check_case(best, [each for each in targets if each is not target])
     shown = [kept, *(each for each in others if each.is_finding)]
-    for failure in left_behind(failures, shown):
+    for failure in left_behind(failures[1:], shown):
         stray(case, failure)
     return FileReduction(file(best, shown, case.header), run.candidates, run.finished)
 

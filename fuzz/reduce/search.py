@@ -70,9 +70,7 @@ class _Search:
 
     def run(self) -> Reduction | None:
         trials = self._trials
-        # A batch is compiled under other names and flags, in which some failures hide or look different.
-        trials.alone = not any(trials.run(self._history))
-        if trials.alone and not trials.confirm(self._history[0], trials.goal):
+        if not trials.calibrate(self._history[0]):
             return None
         while self._history:
             self._descend()
@@ -86,7 +84,7 @@ class _Search:
     def _confirm(self, subject: Subject) -> Result | None:
         """Users get the case as a file, so it must also read back."""
         is_readable = isinstance(parse_any_case(format_case(subject.case)), Case)
-        return self._trials.confirm(subject, self._trials.goal) if is_readable else None
+        return self._trials.confirm(subject) if is_readable else None
 
     def _descend(self) -> None:
         """A tier's turn comes when those before it can do no more."""

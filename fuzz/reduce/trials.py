@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -78,6 +78,7 @@ class Trials:
         self.goal, self.target = goal, target
         self.alone = False  # whether each case gets a compiler call and a process of its own
         self.count = 0
+        self._kept = {goal}
         self._budget, self._listener, self._memory = budget, listener, memory
         self._deadline = time.monotonic() + budget.seconds
         self._strays: set[Failure] = set()
@@ -96,20 +97,43 @@ class Trials:
 
     def run(self, subjects: Sequence[Subject]) -> list[Result | None]:
         """For each subject, its result if that is the failure being kept."""
-        texts = [self.text_of(subject.case) for subject in subjects]
-        results = self._run(subjects) if self.alone else self._memory.results(subjects, texts, self._run)
+        results = self._results(subjects)
         for subject, result in zip(subjects, results, strict=True):
             self._note_stray(subject, Failure.of(result))
-        return [result if Failure.of(result) == self.goal else None for result in results]
+        return [result if Failure.of(result) in self._kept else None for result in results]
 
-    def confirm(self, subject: Subject, failure: Failure) -> Result | None:
-        """The result, with its reproducer, if the subject fails in this way when it is run alone."""
+    def calibrate(self, start: Subject) -> bool:
+        """Learn how the unreduced case shows its failure. Returns whether it does at all.
+
+        A compiler that reads wild memory dies differently from run to run. The signatures that one case shows when
+        run alone are taken for one fault's. A batch is compiled under other names and flags, in which some failures
+        hide or look different; then every candidate is run alone.
+        """
+        if Failure.of(first := self._results([start])[0]) == self.goal:
+            return True
+        for _ in range(RUNS_ALONE):
+            seen = Failure.of(self._run_alone(start))
+            if seen and seen._replace(signature=self.goal.signature) == self.goal:
+                self._kept.add(seen)
+                self.alone = Failure.of(first) not in self._kept
+                return True
+        return False
+
+    def confirm(self, subject: Subject) -> Result | None:
+        """The result, with its reproducer, if the subject shows the failure being kept when it is run alone."""
+        return self._confirm(subject, self._kept)
+
+    def _confirm(self, subject: Subject, failures: Collection[Failure]) -> Result | None:
         for attempt in range(RUNS_ALONE):
             result = self._run_alone(subject)
-            if Failure.of(result) == failure:
+            if Failure.of(result) in failures:
                 result = replace(result, confirmation=Confirmation.SOMETIMES if attempt else Confirmation.CONFIRMED)
                 return result.with_reproducer(subject.case, subject.expectation, self.target)
         return None
+
+    def _results(self, subjects: Sequence[Subject]) -> list[Result]:
+        texts = [self.text_of(subject.case) for subject in subjects]
+        return self._run(subjects) if self.alone else self._memory.results(subjects, texts, self._run)
 
     def _run(self, subjects: Sequence[Subject]) -> list[Result]:
         self.count += len(subjects)
@@ -122,9 +146,9 @@ class Trials:
         return judge_observation(observation, subject.expectation, len(subject.case.points), self.target)
 
     def _note_stray(self, subject: Subject, failure: Failure | None) -> None:
-        if failure is None or failure in (self.goal, *self._strays, *self._listener.ignored):
+        if failure is None or failure in (*self._kept, *self._strays, *self._listener.ignored):
             return
         if len(self._strays) < MAX_STRAYS:
             self._strays.add(failure)
-            if result := self.confirm(subject, failure):
+            if result := self._confirm(subject, [failure]):
                 self._listener.on_stray(subject.case, result)

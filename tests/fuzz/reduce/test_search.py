@@ -16,7 +16,7 @@ from oracles.language.printer import print_declarations
 from oracles.language.validate import validate
 from oracles.language.walk import count_statements
 from oracles.numeric import evaluate
-from tests.fuzz.fakes import ScriptedTarget, crash, right, wrong
+from tests.fuzz.fakes import ScriptedTarget, crash, in_turn, right, wrong
 from tests.fuzz.reduce.planted import SOURCE, body, crash_in, failing_on, reduce_on, reduce_with
 
 
@@ -115,6 +115,14 @@ def test_a_failure_that_hides_in_batches_is_reduced_alone():
     case_fails = failing_on(tanh=crash)
     target = ScriptedTarget(lambda case: case_fails(case) if case.source else right(case), alone=case_fails)
     assert count_statements(reduce_on(target).case.program) == 1
+
+
+def test_the_signatures_that_one_case_shows_are_one_faults():
+    usual = failing_on(tanh=crash_in("usual"), func=crash_in("another fault"))
+    target = ScriptedTarget(usual, alone=in_turn(crash_in("by chance"), usual))
+    reduction = reduce_on(target)
+    assert (count_statements(reduction.case.program), reduction.result.judgement.signature) == (1, "usual")
+    assert len(target.batches) > 5
 
 
 def test_a_failure_that_needs_the_files_own_text_gives_nothing():
