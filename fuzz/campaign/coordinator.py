@@ -96,8 +96,10 @@ class _Coordinator:
             case Strayed(finding, programs):
                 self._backlog.note_stray(finding)
                 self._record(finding, programs)
-            case Ended(finding_id, reduced, original) if reduced:
-                self._ledger.replace(finding_id, reduced, original)
+            case Ended(finding_id, reduced, original):
+                worker.task = None  # if it dies now, there is nothing to try again
+                if reduced:
+                    self._ledger.replace(finding_id, reduced, original)
             case Failed(message, _, bad_input=True):
                 raise InputError(message)
             case Failed(message, traceback):

@@ -45,6 +45,8 @@ def reduce_file(
     failures = ranked(each for each in results if each.is_finding)
     if not failures:
         raise InputError(_why_not(case, results))
+    if isinstance(case, ForeignCase):
+        _require_cvise(case, f"it is outside our subset (line {case.reason.line}: {case.reason.message})")
     target = next(each for each in targets if each.name == failures[0].target)
 
     def file(case: AnyCase, failures: Sequence[Result], base: Header) -> FailingFile:
@@ -92,15 +94,12 @@ class _Run:
             self.finished = reduction.finished
             return reduction.case, reduction.result
         self._on_smaller(case, failure)
+        _require_cvise(case, "its failure does not show once it is printed afresh")
         return self._as_text(case, failure)
 
     def _as_text(self, case: AnyCase, failure: Result) -> tuple[AnyCase, Result]:
         """A foreign file is handed back as soon as it is within our subset, where reduction is much quicker."""
         is_foreign = isinstance(case, ForeignCase)
-        if not cvise.is_installed():
-            why = "the failure does not show on the typed tree"
-            why = f"it is outside our subset ({case.reason})" if isinstance(case, ForeignCase) else why
-            raise InputError(f"{case.path}: {why}, so it can only be reduced as text; {cvise.HOW_TO_GET_IT}")
         search = TextSearch(case, failure, self._target, self._on_smaller, self._on_stray)
         self.finished = search.run(self._rest(), lambda: is_foreign and isinstance(search.best, Case))
         self.candidates += search.count
@@ -108,6 +107,11 @@ class _Run:
 
     def _rest(self) -> Budget:
         return Budget(self._budget.candidates - self.candidates, self._deadline - time.monotonic())
+
+
+def _require_cvise(case: AnyCase, why: str) -> None:
+    if not cvise.is_installed():
+        raise InputError(f"{case.path}: {why}, so it can only be reduced as text; {cvise.HOW_TO_GET_IT}")
 
 
 def _why_not(case: AnyCase, results: Sequence[Result]) -> str:
