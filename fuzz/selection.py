@@ -37,9 +37,7 @@ def select_targets(
     for fault in faults:
         needed = FAULTS[fault].configuration
         if not any(FAULTS[fault].can_fire_in(name.partition(":")[2]) for name in names):
-            raise InputError(
-                f"--fault {fault} breaks a pass that is not chosen; add --target native:{needed}"
-            )
+            raise InputError(f"--fault {fault} breaks a pass that is not chosen; add --target native:{needed}")
     if (swiftc or swift_flags) and families == {"native"}:
         raise InputError("--swiftc and --swift-flag mean nothing to `native`; add --target swift")
     return names, TargetOptions(tuple(dict.fromkeys(faults)), swiftc, tuple(swift_flags))

@@ -95,9 +95,7 @@ def _excuse_for_ending(observation: Observation, steps: Sequence[Step], expectat
     point = expectation.points[step.point] if expectation else None
     if step.action is Action.ORIGINAL:
         if point and point.doubt and point.operations is not None:
-            return (
-                f"the original stopped at point {step.point + 1}, where its path is in doubt: {point.doubt}"
-            )
+            return f"the original stopped at point {step.point + 1}, where its path is in doubt: {point.doubt}"
     elif observation.ending is Ending.TIMED_OUT and (point is None or (point.operations or 0) > LONG_RUN):
         return f"the case does too much work at point {step.point + 1} to be differentiated within the limits"
     return ""

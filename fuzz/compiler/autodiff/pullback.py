@@ -36,7 +36,7 @@ class Merge:
 
 def build_pullback(vjp: Function, pullback: Function, active: set[Value], steps: Steps) -> list[Value]:
     """Also makes the VJP record its trace, and gives what the pullback captures."""
-    trace = Trace(vjp, (value for each in steps.values() for step in each for value in step.residuals))
+    trace = Trace(vjp, {block: [v for step in each for v in step.residuals] for block, each in steps.items()})
     _PullbackBuilder(pullback, active, steps, trace).build(vjp.exit_block)
     return trace.record()
 
@@ -52,7 +52,7 @@ class _PullbackBuilder(LinearBuilder):
         instructions = (step.instruction for each in steps.values() for step in each)
         self.extracted_by = {each.results[0]: each for each in instructions if each.op is ops.EXTRACT}
         self._context = Value(CONTEXT)
-        self._rebound = {value for payload in trace.payloads.values() for value in payload}
+        self._rebound = {value for each in (*trace.payloads.values(), *trace.spilled.values()) for value in each}
         self._captured: dict[Value, Value] = {}  # the residuals that are the same all through the pullback
         self._residuals: dict[Value, Value] = {}  # the others
         self._arrivals: dict[Block, list[Arrival]] = {block: [] for block in self._graph.blocks}
@@ -69,6 +69,9 @@ class _PullbackBuilder(LinearBuilder):
         for block in reverse_postorder(exit_block, self._graph.predecessors.__getitem__):
             if block is not exit_block:
                 self._enter(block)
+            if entry := self._trace.spill_entries.get(block):
+                spilled = self._trace.spilled[block]
+                self._residuals.update(zip(spilled, self._load(self.saved(entry), spilled), strict=True))
             for step in reversed(self._steps[block]):
                 seeds = [self.tangents.pop(result, None) for result in step.results]
                 if any(seeds):
@@ -78,15 +81,16 @@ class _PullbackBuilder(LinearBuilder):
         order_blocks(self._pullback)
 
     def _load_captures(self) -> None:
-        types = [value.type for value in self._trace.captured]
-        if self._trace.has_loop:
+        if self._trace.has_context:
             self._pullback.captures = [self._context]
-            last = self.emit(ops.LAST_ENTRY, [self._context], ENTRY)
-            values = self.emit_many(ops.LOAD_ENTRY, [self._context, last], types)
+            values = self._load(self.emit(ops.LAST_ENTRY, [self._context], ENTRY), self._trace.captured)
         else:
-            values = self._pullback.captures = [Value(each) for each in types]
+            values = self._pullback.captures = [Value(each.type) for each in self._trace.captured]
         for residual, value in zip(self._trace.captured, values, strict=True):
             (self._residuals if residual in self._rebound else self._captured)[residual] = value
+
+    def _load(self, entry: Value, contents: list[Value]) -> list[Value]:
+        return self.emit_many(ops.LOAD_ENTRY, [self._context, entry], [each.type for each in contents])
 
     def _enter(self, block: Block) -> None:
         arrivals, successors = self._arrivals.pop(block), block.terminator.targets
@@ -147,7 +151,7 @@ class _PullbackBuilder(LinearBuilder):
             payload, values = self._trace.payloads[source, block], case.parameters
             self.block, self.tangents = case, dict(tangents)
             if self._graph.is_backward(source, block):
-                values = self.emit_many(ops.LOAD_ENTRY, [self._context, *values], [each.type for each in payload])
+                values = self._load(values[0], payload)
             self._residuals = residuals | dict(zip(payload, values, strict=True))
             self._arrive(source, adjoints)
 

@@ -85,7 +85,8 @@ class Graph:
         while changed:
             changed = False
             for block in self.blocks[1:]:
-                parent, *others = [each for each in self.predecessors[block] if each in parents]
+                # Last first, so that a block with many ways in climbs the tree once rather than for each.
+                parent, *others = [each for each in reversed(self.predecessors[block]) if each in parents]
                 for other in others:
                     while other is not parent:
                         if self.position[other] > self.position[parent]:
@@ -99,9 +100,11 @@ class Graph:
         return parents
 
 
-def dominator_chain(parents: Mapping[Block, Block], block: Block, below: Block | None = None) -> Iterator[Block]:
+def dominator_chain(
+    parents: Mapping[Block, Block], block: Block | None, below: Block | None = None
+) -> Iterator[Block]:
     """The block and its dominators, nearest first, up to but without `below`."""
-    current: Block | None = block
+    current = block
     while current is not None and current is not below:
         yield current
         current = parents.get(current)
