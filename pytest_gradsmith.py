@@ -17,6 +17,7 @@ _OPTIONS = {
     "features": ("LIST", True, "generate only these features, comma-separated"),
     "without": ("LIST", True, "leave these features out of generated programs, comma-separated"),
     "fault": ("NAME", True, "plant a fault in `native`"),
+    "known": ("PATH", True, "known faults to steer round: a corpus, an earlier run, or `shipped`"),
     "swiftc": ("PATH", False, "the Swift compiler (default: the one on PATH)"),
     "swift_flag": ("FLAG", True, "a flag for swiftc"),
 }

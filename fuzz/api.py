@@ -9,9 +9,12 @@ from hypothesis.errors import UnsatisfiedAssumption
 from fuzz.checking import Result
 from fuzz.checking_files import check_case
 from fuzz.report.results import result_text
-from fuzz.selection import select_targets
+from fuzz.selection import Places, listed, select_targets
 from fuzz.target_cache import TargetCache
 from fuzz.targets.base import Target
+from fuzz.triage.causes import Cause
+from fuzz.triage.known import read_known
+from fuzz.triage.recognition import recognize
 from oracles.language.case import Case, ForeignCase
 from oracles.language.casefile import format_case, parse_case, read_any_case
 from oracles.language.errors import InputError
@@ -24,6 +27,7 @@ __all__ = [
     "FindingError",
     "InconclusiveError",
     "InputError",
+    "KnownFaultError",
     "LeakError",
     "MemoryGrowthError",
     "NotCheckedError",
@@ -42,6 +46,7 @@ __all__ = [
 ]
 
 _ERRORS: dict[Verdict, type["VerdictError"]] = {}
+_KNOWN: dict[object, tuple[Cause, ...]] = {}
 _TARGETS = TargetCache()
 atexit.register(_TARGETS.close)
 
@@ -69,6 +74,10 @@ class NotCheckedError(VerdictError, UnsatisfiedAssumption):
     """Hypothesis discards such an example, and complains if most are like it."""
 
 
+class KnownFaultError(NotCheckedError):
+    """It fails, but only for faults that are known."""
+
+
 # fmt: off
 class CompilerCrashError(FindingError, verdict=Verdict.COMPILER_CRASH): ...
 class TimedOutError(FindingError, verdict=Verdict.TIMEOUT): ...
@@ -93,12 +102,14 @@ def check(
     faults: Sequence[str] = (),
     swiftc: str | None = None,
     swift_flags: Sequence[str] = (),
+    known: Places = (),
 ) -> list[Result]:
     """Compile, run and judge a program, and return a result for each configuration.
 
     `target` is a name as `--target` takes it (default: `native`), which stays open for the next call, or a Target
     that the caller opens and closes. Raises a FindingError for a finding in any configuration, a NotCheckedError
-    if none passed, and InputError for bad arguments or a missing target.
+    if none passed, and InputError for bad arguments or a missing target. If faults at the `known` paths account for
+    every failure, it raises KnownFaultError.
     """
     __tracebackhide__ = True
     with ExitStack() as stack:
@@ -107,14 +118,25 @@ def check(
                 raise InputError("an open target already has its options; leave them out here, or give its name")
             targets = [target]
         else:
-            names, options = select_targets([target] if target else [], _many(faults), swiftc, _many(swift_flags))
+            names, options = select_targets([target] if target else [], listed(faults), swiftc, listed(swift_flags))
             targets = [stack.enter_context(_TARGETS.using(name, options)) for name in names]
         results = check_case(program, targets)
-    first = min(results, key=lambda result: list(Verdict).index(result.verdict))
+        failures = [(result, each) for result, each in zip(results, targets, strict=True) if result.is_finding]
+        new = [result for result, each in failures if not _is_known(program, result, each, known)]
+    first = min(new or results, key=lambda result: list(Verdict).index(result.verdict))
+    if failures and not new:
+        raise KnownFaultError(first)
     if first.verdict is not Verdict.PASS:
         raise _ERRORS[first.verdict](first)
     return results
 
 
-def _many(words: Sequence[str]) -> Sequence[str]:
-    return [words] if isinstance(words, str) else words
+def _is_known(program: Case | ForeignCase, failure: Result, target: Target, known: Places) -> bool:
+    if not known or isinstance(program, ForeignCase):
+        return False
+    key = tuple(listed(known)), target.name, target.options
+    if key not in _KNOWN:
+        _KNOWN[key] = read_known(key[0], [target.name], target.options).causes
+    recognition = recognize(program, failure, target, _KNOWN[key])
+    _KNOWN[key] = recognition.causes
+    return bool(recognition.known)

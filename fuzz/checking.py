@@ -160,7 +160,9 @@ def confirm_alone(first: Result, run_alone: Callable[[], Result]) -> Result:
     for attempt in range(RUNS_ALONE):
         again = run_alone()
         if again.is_finding:
-            again = replace(again, confirmation=Confirmation.SOMETIMES if attempt else Confirmation.CONFIRMED)
+            # A compiler that reads wild memory may crash in one run and miscompile in the next.
+            is_steady = not attempt and (again.verdict is first.verdict or run_alone().verdict is again.verdict)
+            again = replace(again, confirmation=Confirmation.CONFIRMED if is_steady else Confirmation.SOMETIMES)
             return again if again.verdict is first.verdict else again.noting(f"it first showed as {first.verdict}")
     return replace(first, confirmation=Confirmation.UNREPEATABLE)
 

@@ -16,6 +16,14 @@ if TYPE_CHECKING:
     from fuzz.targets.base import Target, TargetOptions
 
 
+Places = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
+
+
+def listed(words: Places) -> list[str]:
+    """A Python caller may give one where several are taken."""
+    return [os.fspath(each) for each in ([words] if isinstance(words, str | os.PathLike) else words)]
+
+
 def select_targets(
     requests: Sequence[str], faults: Sequence[str] = (), swiftc: str | None = None, swift_flags: Sequence[str] = ()
 ) -> tuple[tuple[str, ...], TargetOptions]:

@@ -10,7 +10,12 @@ from hypothesis.internal.conjecture.data import ConjectureData
 from fuzz.generate import generate_case
 from fuzz.generate.choices import Choices
 from fuzz.generate.profile import Profile
-from fuzz.selection import select_features
+from fuzz.selection import Places, listed, select_features, select_targets
+from fuzz.targets.registry import family_names
+from fuzz.triage.avoiding import avoid
+from fuzz.triage.causes import Cause, triggers_of
+from fuzz.triage.known import read_known
+from fuzz.triage.triggers import Trigger
 from oracles.language.case import Case
 from oracles.language.casefile import format_case
 from oracles.numeric import evaluate
@@ -21,13 +26,25 @@ __all__ = ["programs"]
 _ALMOST_SURE = 0.9999
 
 
-def programs(*, features: Iterable[str] | None = None, without: Iterable[str] = ()) -> st.SearchStrategy[Case]:
+def programs(
+    *,
+    features: Iterable[str] | None = None,
+    without: Iterable[str] = (),
+    known: Places = (),
+    target: str | None = None,
+    faults: Sequence[str] = (),
+) -> st.SearchStrategy[Case]:
     """Well-typed programs that end and stay finite, each with its points. They shrink towards one statement.
 
     They use only `features` (default: all), and none of `without`. `gradsmith targets --json` lists the names.
+    They hold no trigger of the faults at the `known` paths that are `target`'s, or are the planted `faults`.
     """
     only = [] if features is None else [_listed(features)]
-    return _Programs(Profile(features=select_features([], only, [_listed(without)])))
+    causes: Iterable[Cause] = ()
+    if known:
+        names, options = select_targets([target] if target else [], listed(faults))
+        causes = read_known(listed(known), names if target or faults else family_names(), options).causes
+    return _Programs(Profile(features=select_features([], only, [_listed(without)])), triggers_of(causes))
 
 
 def _listed(names: Iterable[str]) -> str:
@@ -35,15 +52,15 @@ def _listed(names: Iterable[str]) -> str:
 
 
 class _Programs(st.SearchStrategy[Case]):
-    def __init__(self, profile: Profile) -> None:
+    def __init__(self, profile: Profile, avoided: Sequence[Trigger]) -> None:
         super().__init__()
-        self._profile = profile
+        self._profile, self._avoided = profile, avoided
 
     def __repr__(self) -> str:
         return "programs()"
 
     def do_draw(self, data: ConjectureData) -> Case:
-        case = generate_case(_DrawnChoices(data), self._profile)
+        case = avoid(generate_case(_DrawnChoices(data), self._profile), self._avoided)
         assume(evaluate(case).expectation is not None)
         return _SwiftCase(case.program, case.points, case.header)
 

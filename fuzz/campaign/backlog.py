@@ -1,4 +1,4 @@
-"""The findings that wait to be reduced: which is next, and how much of the workers' time they get."""
+"""The findings that wait to be explained: which is next, and how much of the workers' time they get."""
 
 import heapq
 import math
@@ -6,15 +6,16 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from fuzz.campaign.explaining import Explain
 from fuzz.campaign.findings import Finding
-from fuzz.campaign.reducing import Reduce
 from fuzz.checking import Confirmation
 from fuzz.reduce import Budget, Failure
+from fuzz.triage.causes import Cause
 
 # Some twenty times what a finding on Swift usually takes. Only one whose every candidate is slow gets there.
 SECONDS_EACH = 300.0
-# A run without a deadline may spend this many times as long reducing as it did checking, or else the floor, in
-# workers' seconds. A few findings are then always reduced, and a flood of them cannot hold the run up for hours.
+# Findings go before programs, since each cause that is learned spares many failures. But they get only this many
+# times as long as checking has had, or else the floor, in workers' seconds, so that a flood cannot stall a run.
 TIMES_CHECKING = 4
 SECONDS_FLOOR = 300.0
 # One fault strays into the same few verdicts in every reduction. Without signatures, this many of each are kept.
@@ -24,8 +25,10 @@ SECONDS_BETWEEN_CHARGES = 0.05
 
 
 class Backlog:
-    def __init__(self, last_start: float, last_end: float) -> None:
-        """The two times are infinite if the run has no deadline."""
+    def __init__(self, last_start: float, last_end: float, *, reduce: bool = True, unlimited: bool = False) -> None:
+        """The two times are infinite if the run has no deadline. Without `reduce`, findings are only attributed."""
+        self._candidates = Budget().candidates if reduce else 0
+        self._unlimited = unlimited
         self._last_start, self._last_end = last_start, last_end
         self._queues: defaultdict[Failure | None, list[tuple[int, str, Finding]]] = defaultdict(list)
         self._size = 0
@@ -40,28 +43,23 @@ class Backlog:
         """How many findings can still be handed out."""
         return self._size if time.monotonic() < self._last_start and self._allowance > 0 else 0
 
-    @property
-    def is_owed_time(self) -> bool:
-        """While there are both programs and findings to work on, each get half the time."""
-        return self._reducing <= self._checking
-
     def charge(self, tasks: Iterable[object]) -> None:
         """Count the time since the last call against the tasks that are under way."""
         if (elapsed := time.monotonic() - self._charged) >= SECONDS_BETWEEN_CHARGES:
             self._charged += elapsed
-            under_way = Counter(isinstance(task, Reduce) for task in tasks)
+            under_way = Counter(isinstance(task, Explain) for task in tasks)
             self._reducing += elapsed * under_way[True]
             self._checking += elapsed * under_way[False]
 
     def add(self, finding: Finding) -> None:
         if finding.lead.confirmation is not Confirmation.IN_BATCH:
-            heapq.heappush(self._queues[Failure.of(finding.lead)], (finding.statements, finding.id, finding))
+            heapq.heappush(self._queues[Failure.of(finding.lead)], (finding.statements or 0, finding.id, finding))
             self._size += 1
 
     def note_stray(self, finding: Finding) -> None:
         self._strays[Failure.of(finding.lead)] += 1
 
-    def take(self) -> Reduce:
+    def take(self, causes: Iterable[Cause] = ()) -> Explain:
         """The smallest finding of the kind that has had the fewest turns, so that a flood buries no rare one."""
         kind = min((kind for kind, queue in self._queues.items() if queue), key=self._taken.__getitem__)
         _, _, finding = heapq.heappop(self._queues[kind])
@@ -69,10 +67,10 @@ class Backlog:
         self._size -= 1
         enough = (kind for kind, count in self._strays.items() if count >= STRAYS_OF_A_KIND)
         signed = (kind for kind in self._queues if kind and kind.signature)
-        budget = Budget(seconds=min(SECONDS_EACH, self._last_end - time.monotonic()))
-        return Reduce(finding, budget, frozenset(filter(None, (*enough, *signed))))
+        budget = Budget(self._candidates, min(SECONDS_EACH, self._last_end - time.monotonic()))
+        return Explain(finding, tuple(causes), budget, frozenset(filter(None, (*enough, *signed))))
 
-    def take_back(self, task: Reduce) -> None:
+    def take_back(self, task: Explain) -> None:
         """Its worker died. It gets one more try."""
         if task.finding.id not in self._retried:
             self._retried.add(task.finding.id)
@@ -80,6 +78,6 @@ class Backlog:
 
     @property
     def _allowance(self) -> float:
-        if math.isfinite(self._last_start):
+        if self._unlimited:
             return math.inf
         return max(SECONDS_FLOOR, TIMES_CHECKING * self._checking) - self._reducing

@@ -7,16 +7,17 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
 from fuzz.campaign.backlog import Backlog
+from fuzz.campaign.explaining import Credited, Discovered, Ended, Explain, Shrunk, Strayed
 from fuzz.campaign.findings import Finding
 from fuzz.campaign.folder import Folder, Shelf, open_folder
+from fuzz.campaign.knowledge import Knowledge
 from fuzz.campaign.ledger import Ledger
 from fuzz.campaign.messages import Failed, Ready
 from fuzz.campaign.pool import Died, Event, Pool, Worker
-from fuzz.campaign.reducing import Ended, Reduce, Shrunk, Strayed
 from fuzz.campaign.schedule import Schedule
 from fuzz.campaign.settings import Settings
 from fuzz.campaign.tally import Tally
-from fuzz.campaign.tasks import Checked, Search, Suspected, Task
+from fuzz.campaign.tasks import Checked, CheckFiles, Refused, Search, Suspected, Task
 from fuzz.errors import HarnessError
 from fuzz.report.progress import Progress
 from fuzz.report.summary import ErrorEntry, Stop, Summary
@@ -51,7 +52,13 @@ class _Coordinator:
         self._settings, self._pool, self._started = settings, pool, started
         self._schedule = Schedule(settings, started)
         # A reduction must leave time to confirm its result.
-        self._backlog = Backlog(self._schedule.deadline, self._schedule.deadline + OVERTIME_SECONDS / 2)
+        deadline = self._schedule.deadline
+        self._backlog = Backlog(
+            deadline, deadline + OVERTIME_SECONDS / 2, reduce=settings.reduce, unlimited=bool(settings.files)
+        )
+        self._knowledge = Knowledge(settings.known.causes)
+        self._explains = settings.reduce or bool(settings.known.causes)
+        self._refused: list[str] = []
         self._ledger = Ledger(folder)
         self._tally = Tally()
         self._errors: dict[str, ErrorEntry] = {}
@@ -93,13 +100,22 @@ class _Coordinator:
                 self._on_checked(event)
             case Shrunk(finding_id, text):
                 self._ledger.note_smaller(finding_id, text)
-            case Strayed(finding, programs):
+            case Refused(index, message):
+                self._refused.append(message)
+                self._schedule.finish(index)
+            case Strayed(finding):
                 self._backlog.note_stray(finding)
-                self._record(finding, programs)
-            case Ended(finding_id, reduced, original):
+                self._record(finding, programs=0)
+            case Credited(finding_id, cause_id):
+                self._ledger.credit(finding_id, self._knowledge.home_of(cause_id))
+            case Discovered():
+                self._on_discovered(event)
+            case Ended(finding_id, is_explained):
                 worker.task = None  # if it dies now, there is nothing to try again
-                if reduced:
-                    self._ledger.replace(finding_id, reduced, original)
+                if is_explained:
+                    self._ledger.drop_explained(finding_id)
+                else:
+                    self._on_news()
             case Failed(message, _, bad_input=True):
                 raise InputError(message)
             case Failed(message, traceback):
@@ -109,9 +125,15 @@ class _Coordinator:
                 self._on_breakdown(worker, f"a worker died ({how})", None)
 
     def _next_task(self, batch_size: int) -> Task | None:
-        if self._backlog.waiting and (self._backlog.is_owed_time or not self._schedule.waiting):
-            return self._backlog.take()
-        return self._schedule.take(batch_size)
+        settings = self._settings
+        if self._backlog.waiting:
+            return self._backlog.take(self._knowledge.causes.values())
+        if not (indices := self._schedule.take(batch_size)):
+            return None
+        if settings.files:
+            return CheckFiles(indices, tuple(settings.files[index] for index in indices))
+        causes = self._knowledge.steering_at(indices[0])
+        return Search(settings.seed, settings.profile, indices, causes, by_signature=not self._explains)
 
     def _on_checked(self, checked: Checked) -> None:
         for finding in checked.findings:
@@ -119,12 +141,25 @@ class _Coordinator:
         self._ledger.clear_suspects(checked.facts.index)
         self._schedule.finish(checked.facts.index)
         self._tally.add(checked)
+        self._knowledge.count(checked)
 
     def _record(self, finding: Finding, programs: int) -> None:
-        if not (self._ledger.record(finding, programs=programs) and finding.lead.is_finding):
-            return
-        if self._settings.reduce:
-            self._backlog.add(finding)
+        if self._ledger.record(finding, programs=programs) and finding.lead.is_finding:
+            if self._explains:
+                self._backlog.add(finding)
+            if not self._settings.known.causes:
+                self._on_news()
+
+    def _on_discovered(self, event: Discovered) -> None:
+        home, discovery = None, event.reduced.discovery
+        if discovery:
+            home = self._knowledge.learn(discovery.cause, event.twin_id, event.compared_with)
+            self._knowledge.steer_from(self._schedule.next_index, time.monotonic() - self._started, home)
+        self._ledger.discovered(event.finding_id, event.reduced, home)
+        if not (home and home.case.path):
+            self._on_news()
+
+    def _on_news(self) -> None:
         if self._settings.stop_at_first:
             self._found_first = True
             self._schedule.close()
@@ -134,10 +169,10 @@ class _Coordinator:
     def _on_breakdown(self, worker: Worker, message: str, traceback: str | None) -> None:
         """An exception is always a fault of ours. A death may be the machine's doing, unless it repeats."""
         task, worker.task = worker.task, None
-        culprit = self._schedule.take_back(task) if isinstance(task, Search) else None
-        if isinstance(task, Reduce) and not traceback:
+        culprit = self._schedule.take_back(task.indices) if isinstance(task, Search | CheckFiles) else None
+        if isinstance(task, Explain) and not traceback:
             self._backlog.take_back(task)
-        elif not isinstance(task, Search) or culprit is not None:
+        elif not isinstance(task, Search | CheckFiles) or culprit is not None:
             self._failures += 1
         if traceback or culprit is not None or self._failures >= MAX_FAILURES:
             error = self._errors.setdefault(message, ErrorEntry(message, traceback))
@@ -155,6 +190,9 @@ class _Coordinator:
             findings=self._ledger.entries(Shelf.FINDINGS),
             unconfirmed=self._ledger.entries(Shelf.UNCONFIRMED),
             unrepeatable=self._ledger.entries(Shelf.UNREPEATABLE),
+            profiles=self._knowledge.profiles,
+            explored=self._knowledge.explored,
+            refused=self._refused,
             errors=list(self._errors.values()),
             stopped=self._stopped or ran_out,
             seconds=time.monotonic() - self._started,

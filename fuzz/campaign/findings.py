@@ -1,39 +1,37 @@
 """Findings: which failures of a program belong together, and what names them."""
 
-import hashlib
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from fuzz.checking import Confirmation, Result
+from fuzz.digests import digest
 from fuzz.reduce.configurations import ranked
 from fuzz.reduce.header import header_for
 from fuzz.report.summary import Reduced
 from fuzz.targets.base import TargetOptions
 from fuzz.targets.registry import family_of
+from fuzz.triage.discovery import Discovery
 from oracles.judge import Judgement
-from oracles.language.case import Case, Header
+from oracles.language.case import Case, ForeignCase, Header
 from oracles.language.casefile import format_case
 from oracles.language.printer import print_declarations
 from oracles.language.walk import count_statements
 from oracles.verdicts import Verdict
 
-# 48 bits: among 100,000 findings, two share an id less than once in 50,000 folders.
-DIGEST_DIGITS = 12
-
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """One program's failures on one family of targets. Programs that fail alike give findings with the same id."""
+    """One program's failures on one family of targets."""
 
     id: str
     text: str  # a case file
-    statements: int
+    statements: int | None  # None outside our subset
     results: tuple[Result, ...]  # the first speaks for the finding
     options: TargetOptions
     origin: str  # where the program came from
-    reduced: Reduced
-    program: str  # a digest of its code, family and options: reduced findings that share it are one
+    member: str | None = None  # the user's file that it is
+    reduced: Reduced = Reduced.NO
+    discovery: Discovery | None = None  # once its cause has been found
 
     @property
     def lead(self) -> Result:
@@ -44,44 +42,59 @@ class Finding:
         return _seen(self.lead).verdict
 
 
-def findings_of(case: Case, results: Sequence[Result], options: TargetOptions, origin: str) -> list[Finding]:
+def findings_of(
+    case: Case | ForeignCase,
+    results: Sequence[Result],
+    options: TargetOptions,
+    origin: str,
+    *,
+    by_signature: bool = False,
+) -> list[Finding]:
     """At most one finding per family, and one more for its failures that never showed again."""
     groups: dict[tuple[str, bool], list[Result]] = {}
     for result in results:
         if result.confirmation is not None:
             groups.setdefault((family_of(result.target), result.is_finding), []).append(result)
-    return [make_finding(case, ranked(failures), options, origin) for failures in groups.values()]
+    return [
+        make_finding(case, ranked(each), options, origin, by_signature=by_signature) for each in groups.values()
+    ]
 
 
-def digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:DIGEST_DIGITS]
+def make_finding(
+    case: Case | ForeignCase,
+    failures: Sequence[Result],
+    options: TargetOptions,
+    origin: str,
+    *,
+    by_signature: bool = False,
+) -> Finding:
+    """The first failure speaks for it. `by_signature` gives one id to all programs that crash alike."""
+    lead = failures[0]
+    verdict = _seen(lead).verdict
+    if isinstance(case, ForeignCase):
+        text = code = case.source
+    else:
+        confirmed = [each for each in failures if each.confirmation is Confirmation.CONFIRMED]
+        header = header_for(Header(description=(f"{verdict} on {lead.target}, in {origin}",)), confirmed, options)
+        text = case.source or format_case(replace(case, header=header))
+        code = case.source or print_declarations(case.program)
+    identity = (by_signature and _signatures(failures)) or (code, lead.target)
+    finding_id = f"{verdict}-{digest(options.setting(family_of(lead.target)), lead.confirmation, identity)}"
+    statements = count_statements(case.program) if isinstance(case, Case) else None
+    return Finding(finding_id, text, statements, tuple(failures), options, origin, case.path)
+
+
+def finding_for(discovery: Discovery, options: TargetOptions, origin: str) -> Finding:
+    case, extent = discovery.cause.case, Reduced.FULLY if discovery.finished else Reduced.PARTLY
+    size = count_statements(case.program)
+    return Finding(
+        discovery.cause.id, format_case(case), size, discovery.failures, options, origin, None, extent, discovery
+    )
 
 
 def _seen(failure: Result) -> Judgement:
     assert failure.judgement is not None
     return failure.judgement
-
-
-def make_finding(
-    case: Case, failures: Sequence[Result], options: TargetOptions, origin: str, reduced: Reduced = Reduced.NO
-) -> Finding:
-    """The first failure speaks for it."""
-    lead, is_reduced = failures[0], reduced is not Reduced.NO
-    verdict = _seen(lead).verdict
-    # A reduced case does not name its origin, so that every run which ends at it writes the same file.
-    description = f"{verdict} on {lead.target}" + ("" if is_reduced else f", in {origin}")
-    confirmed = [each for each in failures if each.confirmation is Confirmation.CONFIRMED]
-    header = header_for(Header(description=(description,)), confirmed, options)
-
-    # The same symptom under another planted fault or other flags is not the same finding.
-    setting = family_of(lead.target), sorted(options.faults), options.swift_flags
-    program = digest(setting, print_declarations(case.program))
-    identity = _signatures(failures) or (program if is_reduced else (program, lead.target))
-    finding_id = f"{verdict}-{digest(setting, lead.confirmation, is_reduced, identity)}"
-    text = format_case(replace(case, header=header))
-    return Finding(
-        finding_id, text, count_statements(case.program), tuple(failures), options, origin, reduced, program
-    )
 
 
 def _signatures(failures: Sequence[Result]) -> list[tuple[Verdict, str]] | None:

@@ -7,28 +7,32 @@ import shutil
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
 from typing import TextIO
 
-from fuzz.campaign.findings import Finding, digest
+from fuzz.campaign.findings import Finding
 from fuzz.campaign.settings import target_arguments
+from fuzz.case_files import CASE, FINDINGS, MARKER, WIDENED
 from fuzz.checking import Confirmation
+from fuzz.digests import digest
 from fuzz.errors import HarnessError
 from fuzz.report.results import result_document, result_text
 from fuzz.report.strict_json import to_json
+from fuzz.triage.causes import Cause
+from oracles.language.casefile import format_case
 from oracles.language.errors import InputError
 
 FORMAT = 1
-MARKER = "gradsmith.json"
-CASE = "case.swift"
 ORIGINAL = "original.swift"
 SMALLER = "smaller.swift"
+WORKAROUND = "workaround.swift"
 
 
 class Shelf(StrEnum):
-    FINDINGS = "findings"
+    FINDINGS = FINDINGS
     UNCONFIRMED = "unconfirmed"  # seen once; the run ended before they were run again
     UNREPEATABLE = "unrepeatable"  # seen once, and never again
 
@@ -62,10 +66,23 @@ class Folder:
 
     def save_smaller(self, case: Path, text: str) -> None:
         """The best that reduction has made of a saved case so far."""
+        self._write(case.with_name(SMALLER), text)
+
+    def widen(self, cause: Cause, case: Path | None, variant: Finding) -> None:
+        """Restate a saved case's triggers, and keep the variant that added one. A known case gets a copy here."""
+        case = case or self.path / WIDENED / cause.id / CASE
+        header = replace(cause.case.header, triggers=tuple(map(str, cause.triggers)))
+        if variant.id != cause.id:
+            self._write(case.parent / "variants" / f"{variant.id}.swift", variant.text)
+        if header != cause.case.header:
+            self._write(case, format_case(replace(cause.case, header=header)))
+
+    def _write(self, path: Path, text: str) -> None:
         draft = self.staging / uuid.uuid4().hex
         with self._writing():
             draft.write_text(text, encoding="utf-8")
-            draft.replace(case.with_name(SMALLER))
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft.replace(path)
 
     def drop_unreduced(self, case: Path) -> None:
         """For a finding whose reduced form has been saved. An earlier run's stays."""
@@ -166,12 +183,15 @@ def _files(finding: Finding) -> dict[str, str]:
         "first_seen": datetime.now(UTC).isoformat(timespec="seconds"),
         "faults": finding.options.faults,
         "command": command,
+        "blamed": finding.discovery and finding.discovery.blamed,
         "results": [result_document(result) for result in finding.results],
     }
+    cured = finding.discovery and finding.discovery.cured
     explanation = [*map(result_text, finding.results), f"From {finding.origin}. To see it again:\n    {command}\n"]
     return {
         CASE: finding.text,
         "finding.json": to_json(record) + "\n",
         "explanation.txt": "\n\n".join(explanation),
+        **({WORKAROUND: format_case(cured)} if cured else {}),
         **{f"reproducer/{name}": text for name, text in finding.lead.reproducer.items()},
     }

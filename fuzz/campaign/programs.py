@@ -1,5 +1,6 @@
 """Program number i of a campaign."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fuzz.checking import Subject
@@ -7,6 +8,9 @@ from fuzz.errors import HarnessError
 from fuzz.generate import generate_case
 from fuzz.generate.choices import seeded_choices
 from fuzz.generate.profile import Profile
+from fuzz.triage.avoiding import avoid
+from fuzz.triage.causes import Cause, triggers_of
+from fuzz.triage.steering import ignored_by
 from oracles.language.walk import count_statements
 from oracles.numeric import ExecutionProfile, evaluate
 
@@ -17,21 +21,27 @@ MAX_ATTEMPTS = 100
 @dataclass(frozen=True, slots=True)
 class Facts:
     index: int
-    statements: int
-    discarded: tuple[str, ...]  # why each earlier attempt at this index was thrown away
-    execution: ExecutionProfile | None
+    statements: int | None  # None for a user's file that is outside our subset
+    discarded: tuple[str, ...] = ()  # why each earlier attempt at this index was thrown away
+    execution: ExecutionProfile | None = None
+    explored: tuple[str, ...] = ()  # the known causes whose triggers it was let hold
 
 
-def make_program(seed: int, index: int, profile: Profile, *, measure: bool = False) -> tuple[Subject, Facts]:
-    """The first attempt that passes the oracle's gate. It depends on the seed, the index and the profile alone."""
+def make_program(
+    seed: int, index: int, profile: Profile, causes: Sequence[Cause] = (), *, measure: bool = False
+) -> tuple[Subject, Facts]:
+    """The first attempt that passes the oracle's gate. It depends on the arguments alone."""
     choices = seeded_choices(seed, index)
+    ignored = ignored_by(seed, index, causes) if causes else []
+    avoided = triggers_of(cause for cause in causes if not any(cause is each for each in ignored))
     discarded: list[str] = []
     for _ in range(MAX_ATTEMPTS):
-        case = generate_case(choices, profile)
+        case = avoid(generate_case(choices, profile), avoided)
         evaluation = evaluate(case, profile=measure)
         if evaluation.expectation is None:
             discarded.append(str(evaluation.defect))
             continue
-        facts = Facts(index, count_statements(case.program), tuple(discarded), evaluation.profile)
+        explored = tuple(cause.id for cause in ignored if cause.is_held_by(case))
+        facts = Facts(index, count_statements(case.program), tuple(discarded), evaluation.profile, explored)
         return Subject(case, evaluation.expectation), facts
     raise HarnessError(f"the oracle discarded {MAX_ATTEMPTS} attempts in a row at program {index} of seed {seed}")

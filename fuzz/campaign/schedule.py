@@ -4,9 +4,9 @@ import math
 import sys
 import time
 from collections import deque
+from collections.abc import Iterable
 
 from fuzz.campaign.settings import Settings
-from fuzz.campaign.tasks import Search
 
 # With fewer programs to a task, workers would wait on the coordinator for a noticeable part of their time.
 SMALLEST_TASK = 8
@@ -22,6 +22,7 @@ class Schedule:
         self._under_way: set[int] = set()
         self._tried_alone: set[int] = set()
         self._finished = 0
+        self.next_index = 0  # none from here on has been handed out
 
     @property
     def waiting(self) -> int:
@@ -33,25 +34,26 @@ class Schedule:
         self._fresh = range(0)
         self._retries.clear()
 
-    def take(self, batch_size: int) -> Search | None:
+    def take(self, batch_size: int) -> tuple[int, ...]:
         if not self.waiting:
-            return None
+            return ()
         if self._retries:
             indices: tuple[int, ...] = (self._retries.popleft(),)
         else:
             size = max(1, min(max(batch_size, SMALLEST_TASK), self._fair_share(), self._time_share()))
             indices, self._fresh = tuple(self._fresh[:size]), self._fresh[size:]
         self._under_way.update(indices)
-        return Search(self._settings.seed, self._settings.profile, indices)
+        self.next_index = max(self.next_index, indices[-1] + 1)
+        return indices
 
     def finish(self, index: int) -> None:
         self._under_way.remove(index)
         self._tried_alone.discard(index)
         self._finished += 1
 
-    def take_back(self, task: Search) -> int | None:
+    def take_back(self, indices: Iterable[int]) -> int | None:
         """Retry a broken task's programs one by one. Returns a program that has now broken its retry too."""
-        for index in task.indices:
+        for index in indices:
             if index in self._under_way:
                 self._under_way.remove(index)
                 if index in self._tried_alone:

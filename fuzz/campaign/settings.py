@@ -7,6 +7,7 @@ from pathlib import Path
 
 from fuzz.generate.profile import Profile
 from fuzz.targets.base import TargetOptions
+from fuzz.triage.known import Known
 from oracles.language.features import FEATURES
 
 
@@ -35,11 +36,16 @@ class Settings:
     jobs: int = 1
     stop_at_first: bool = False
     reduce: bool = True
+    known: Known = Known()  # noqa: RUF009 - it is a tuple
+    files: tuple[str, ...] = ()  # checked in place of generated programs
 
     def command(self, programs: int) -> str:
         """The command that checks this campaign's programs below the given index again."""
-        words = ["gradsmith", "run", *target_arguments(self.targets, self.options)]
-        words += ["--seed", str(self.seed), "--programs", str(programs)]
+        choices = [*target_arguments(self.targets, self.options)]
+        choices += [word for place in self.known.places for word in ("--known", place)]
+        if self.files:
+            return shlex.join(["gradsmith", "triage", *choices, "--", *self.files])
+        words = ["gradsmith", "run", *choices, "--seed", str(self.seed), "--programs", str(programs)]
         if self.shard.count > 1:
             words += ["--shard", f"{self.shard.number}/{self.shard.count}"]
         if not self.reduce:
@@ -51,7 +57,9 @@ class Settings:
         return shlex.join(words)
 
     def command_for_program(self, index: int) -> str:
-        return replace(self, shard=Shard(index + 1, index + 1)).command(index + 1)
+        return replace(self, shard=Shard(index + 1, index + 1), files=self.files[index : index + 1]).command(
+            index + 1
+        )
 
 
 def target_arguments(targets: tuple[str, ...], options: TargetOptions) -> list[str]:

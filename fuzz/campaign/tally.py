@@ -27,7 +27,8 @@ class Tally:
         facts = checked.facts
         self.programs += 1
         self.end = max(self.end, facts.index + 1)
-        self._sizes[facts.statements] += 1
+        if facts.statements is not None:
+            self._sizes[facts.statements] += 1
         self._discarded.update(facts.discarded)
         if execution := facts.execution:
             self._profiled += 1
@@ -51,7 +52,7 @@ class Tally:
             programs=self.programs,
             verdicts=_in_order(verdicts),
             verdicts_by_target={target: _in_order(counts) for target, counts in self._verdicts.items()},
-            median_statements=statistics.median(self._sizes.elements()) if self.programs else None,
+            median_statements=statistics.median(self._sizes.elements()) if self._sizes else None,
             conclusive_share=_share(conclusive, verdicts.total()),
             memory_unjudged=self._memory_unjudged,
             discarded=dict(self._discarded.most_common()),

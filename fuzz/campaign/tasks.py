@@ -4,14 +4,21 @@ A new stage is one more member of `Task`, and the reports that it makes are memb
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
+from fuzz.campaign.explaining import Explain, ExplanationReport
 from fuzz.campaign.findings import Finding, findings_of
 from fuzz.campaign.programs import Facts, make_program
-from fuzz.campaign.reducing import Reduce, ReductionReport
 from fuzz.checking import Result, check_batch
+from fuzz.checking_files import check_case
 from fuzz.generate.profile import Profile
 from fuzz.targets.base import Target
+from fuzz.triage.causes import Cause
+from oracles.language.case import Case
+from oracles.language.casefile import read_any_case
+from oracles.language.errors import InputError
+from oracles.language.walk import count_statements
 from oracles.verdicts import Verdict
 
 # Profiling what a program executes costs 1.5 ms, so after the first few programs only a sample has it done.
@@ -45,16 +52,26 @@ class Checked:
     findings: tuple[Finding, ...]
 
 
-Report = Suspected | Checked | ReductionReport
+@dataclass(frozen=True, slots=True)
+class Refused:
+    """A user's file that is bad input."""
+
+    index: int
+    message: str
+
+
+Report = Suspected | Checked | Refused | ExplanationReport
 
 
 @dataclass(frozen=True, slots=True)
 class Search:
-    """Generate and check these programs."""
+    """Generate and check these programs. Each target's are steered round the causes that bear on it."""
 
     seed: int
     profile: Profile
     indices: tuple[int, ...]
+    causes: tuple[Cause, ...] = ()
+    by_signature: bool = False
 
     def run(self, targets: Sequence[Target], report: Callable[[Report], None]) -> None:
         start = 0
@@ -66,23 +83,65 @@ class Search:
     def _run_batch(
         self, indices: Sequence[int], targets: Sequence[Target], report: Callable[[Report], None]
     ) -> None:
-        programs = [make_program(self.seed, index, self.profile, measure=_is_sampled(index)) for index in indices]
-
-        def findings(position: int, results: Sequence[Result]) -> list[Finding]:
+        def findings(position: int, case: Case, results: Sequence[Result]) -> list[Finding]:
             origin = f"program {indices[position]} of seed {self.seed}"
-            return findings_of(programs[position][0].case, results, targets[0].options, origin)
+            return findings_of(case, results, targets[0].options, origin, by_signature=self.by_signature)
 
-        def suspect(position: int, result: Result) -> None:
-            report(Suspected(indices[position], *findings(position, [result])))
+        def suspect(cases: Sequence[Case], position: int, result: Result) -> None:
+            report(Suspected(indices[position], *findings(position, cases[position], [result])))
 
-        subjects = [subject for subject, _ in programs]
-        for position, results in enumerate(check_batch(subjects, targets, on_failure=suspect)):
-            report(
-                Checked(programs[position][1], tuple(map(_outcome, results)), tuple(findings(position, results)))
-            )
+        groups = []
+        for causes, group in self._steered_alike(targets):
+            programs = [
+                make_program(self.seed, at, self.profile, causes, measure=_is_sampled(at)) for at in indices
+            ]
+            subjects = [subject for subject, _ in programs]
+            on_failure = partial(suspect, [each.case for each in subjects])
+            groups.append(zip(programs, check_batch(subjects, group, on_failure=on_failure), strict=True))
+        for position, forms in enumerate(zip(*groups, strict=True)):
+            by_case: dict[Case | None, list[Result]] = {}
+            for (subject, _), results in forms:
+                # Hashing a case is slow, and only one that fails needs it.
+                by_case.setdefault(subject.case if any(each.confirmation for each in results) else None, []).extend(
+                    results
+                )
+            found = [
+                each for case, results in by_case.items() if case for each in findings(position, case, results)
+            ]
+            facts = [facts for (_, facts), _ in forms]
+            explored = tuple(dict.fromkeys(cause_id for each in facts for cause_id in each.explored))
+            outcomes = tuple(_outcome(result) for _, results in forms for result in results)
+            report(Checked(replace(facts[0], explored=explored), outcomes, tuple(found)))
+
+    def _steered_alike(self, targets: Sequence[Target]) -> list[tuple[list[Cause], list[Target]]]:
+        groups: dict[tuple[str, ...], tuple[list[Cause], list[Target]]] = {}
+        for target in targets:
+            causes = [cause for cause in self.causes if cause.bears_on(target.name)]
+            groups.setdefault(tuple(cause.id for cause in causes), (causes, []))[1].append(target)
+        return list(groups.values())
 
 
-Task = Search | Reduce
+@dataclass(frozen=True, slots=True)
+class CheckFiles:
+    """Check these of a user's files."""
+
+    indices: tuple[int, ...]
+    paths: tuple[str, ...]
+
+    def run(self, targets: Sequence[Target], report: Callable[[Report], None]) -> None:
+        for index, path in zip(self.indices, self.paths, strict=True):
+            try:
+                results = check_case(case := read_any_case(path), targets)
+            except InputError as error:
+                report(Refused(index, str(error)))
+                continue
+            size = count_statements(case.program) if isinstance(case, Case) else None
+            # Outside our subset there are no sites, so a signature is all that there is to go by.
+            findings = findings_of(case, results, targets[0].options, path, by_signature=size is None)
+            report(Checked(Facts(index, size), tuple(map(_outcome, results)), tuple(findings)))
+
+
+Task = Search | CheckFiles | Explain
 
 
 def batch_size(targets: Sequence[Target]) -> int:

@@ -18,8 +18,8 @@ from typing import NoReturn
 
 import psutil
 
+from fuzz.campaign.explaining import Ended
 from fuzz.campaign.messages import Failed, MemoryReading, Message, Ready
-from fuzz.campaign.reducing import Ended
 from fuzz.campaign.tasks import Checked, Task, batch_size
 from fuzz.targets.base import Target
 from fuzz.targets.registry import open_targets

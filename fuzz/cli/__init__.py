@@ -18,13 +18,14 @@ from fuzz.cli.reduce import reduce
 from fuzz.cli.replay import replay
 from fuzz.cli.run import run
 from fuzz.cli.targets import targets
+from fuzz.cli.triage import triage
 from fuzz.errors import HarnessError
 from fuzz.threads import ONE_THREAD
 from oracles.language.errors import InputError
 
 
 @click.group(
-    commands=[run, check, reduce, replay, add, generate, compile_case, targets, faults],
+    commands=[run, check, reduce, triage, replay, add, generate, compile_case, targets, faults],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     epilog="Exit status: 0 nothing new, 1 findings, 2 bad usage or input, 3 the harness failed or checked nothing.",
 )

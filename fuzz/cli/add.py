@@ -42,8 +42,8 @@ def add(
     as_json: bool,
 ) -> ExitStatus:
     """Reduce findings, and add those that are new to a corpus. A PATH is a case, or a campaign's folder."""
+    from fuzz.case_files import find_cases, locate, refuse_installed
     from fuzz.replay.adding import Corpus
-    from fuzz.replay.files import find_cases, locate, refuse_installed
     from fuzz.replay.plan import read_corpus_case
     from fuzz.targets.registry import open_targets
 

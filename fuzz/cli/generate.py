@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from fuzz.cli.options import json_option, program_options, swift_options, target_option
+from fuzz.cli.options import json_option, known_option, program_options, swift_options, target_option
 from fuzz.cli.output import print_json
 from fuzz.selection import select_features, select_seed, select_targets
 from oracles.language.errors import InputError
@@ -16,6 +16,7 @@ from oracles.language.errors import InputError
 @program_options
 @target_option
 @swift_options
+@known_option
 @click.option("--out", metavar="DIR", help="Write one file per program here.  [default: standard output]")
 @json_option
 def generate(
@@ -26,6 +27,7 @@ def generate(
     requests: tuple[str, ...],
     swiftc: str | None,
     swift_flags: tuple[str, ...],
+    known: tuple[str, ...],
     out: str | None,
     as_json: bool,
 ) -> None:
@@ -33,14 +35,17 @@ def generate(
     from fuzz.campaign.programs import make_program
     from fuzz.generate.profile import Profile
     from fuzz.targets.registry import open_targets
+    from fuzz.triage.known import read_known
     from oracles.language.casefile import format_case
 
-    with open_targets(*select_targets(requests, (), swiftc, swift_flags)) as targets:
+    names, options = select_targets(requests, (), swiftc, swift_flags)
+    causes = [cause for cause in read_known(known, names, options).causes if cause.bears_on(names[0])]
+    with open_targets(names, options) as targets:
         profile = Profile(features=select_features(targets, features, without))
     seed = select_seed(seed)
     entries = []
     for index in range(programs):
-        subject, facts = make_program(seed, index, profile)
+        subject, facts = make_program(seed, index, profile, causes)
         header = replace(subject.case.header, description=(f"program {index} of seed {seed}",))
         text = format_case(replace(subject.case, header=header))
         content = {"text": text} if out is None else {"file": _write(Path(out) / f"{seed}-{index:05}.swift", text)}

@@ -27,6 +27,15 @@ jobs_option = click.option(
     "--jobs", type=click.IntRange(min=1), metavar="N", help="Worker processes.  [default: one per core]"
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+out_option = click.option(
+    "--out", default="gradsmith-out", show_default=True, metavar="DIR", help="Where findings go."
+)
+known_option = click.option(
+    "--known",
+    multiple=True,
+    metavar="PATH",
+    help="Known faults: a corpus, an earlier run, or `shipped`. May be repeated.",
+)
 target_option = click.option(
     "--target",
     "requests",

@@ -121,7 +121,7 @@ class _Saver:
 
 
 def _write(path: Path, file: FailingFile) -> None:
-    from fuzz.replay.files import write_case
+    from fuzz.case_files import write_case
 
     write_case(path, file.text.encode())
 

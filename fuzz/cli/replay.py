@@ -39,7 +39,7 @@ def replay(
     if update and faults:
         raise click.UsageError("--update would record the planted fault as a known one; leave out --fault")
 
-    from fuzz.replay.files import SHIPPED, find_cases, locate, refuse_installed
+    from fuzz.case_files import SHIPPED, find_cases, locate, refuse_installed
     from fuzz.replay.plan import Selection
     from fuzz.replay.runner import replay_files
     from fuzz.targets.registry import open_targets

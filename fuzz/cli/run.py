@@ -1,19 +1,22 @@
 """`gradsmith run`."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from fuzz.cli.options import jobs_option, json_option, parse_time, program_options, target_options
-from fuzz.cli.output import ExitStatus, print_error, print_json
+from fuzz.cli.campaigns import conduct
+from fuzz.cli.options import (
+    jobs_option,
+    json_option,
+    known_option,
+    out_option,
+    parse_time,
+    program_options,
+    target_options,
+)
+from fuzz.cli.output import ExitStatus
 from fuzz.selection import select_features, select_jobs, select_seed, select_targets
-
-if TYPE_CHECKING:
-    from fuzz.report.summary import Summary
 
 # Long enough for several hundred programs, short enough to wait for.
 DEFAULT_SECONDS = 30.0
@@ -39,9 +42,10 @@ def _parse_shard(context: click.Context, option: click.Parameter, text: str) -> 
 @program_options
 @jobs_option
 @click.option("--shard", default="1/1", callback=_parse_shard, metavar="I/N", help="Take every Nth program.")
-@click.option("--out", default="gradsmith-out", show_default=True, metavar="DIR", help="Where findings go.")
-@click.option("-x", "stop_at_first", is_flag=True, help="Stop at the first finding, once it is reduced.")
-@click.option("--no-reduce", is_flag=True, help="Leave findings as they were generated.")
+@known_option
+@out_option
+@click.option("-x", "stop_at_first", is_flag=True, help="Stop at the first new finding, once it is reduced.")
+@click.option("--no-reduce", is_flag=True, help="Leave findings as they were generated, and learn no triggers.")
 @json_option
 def run(
     requests: tuple[str, ...],
@@ -55,6 +59,7 @@ def run(
     without: tuple[str, ...],
     jobs: int | None,
     shard: tuple[int, int],
+    known: tuple[str, ...],
     out: str,
     stop_at_first: bool,
     no_reduce: bool,
@@ -64,12 +69,10 @@ def run(
     if seconds and programs:
         raise click.UsageError("give --time or --programs, not both")
 
-    from fuzz.campaign.coordinator import run_campaign
     from fuzz.campaign.settings import Settings, Shard
     from fuzz.generate.profile import Profile
-    from fuzz.report.progress import progress_display
-    from fuzz.report.terminal import summary_text
     from fuzz.targets.registry import open_targets
+    from fuzz.triage.known import read_known
 
     names, options = select_targets(requests, faults, swiftc, swift_flags)
     with open_targets(names, options) as targets:
@@ -86,28 +89,6 @@ def run(
         jobs=select_jobs(jobs),
         stop_at_first=stop_at_first,
         reduce=not no_reduce,
+        known=read_known(known, names, options),
     )
-    share = len(settings.shard.indices(programs)) if programs else None
-    with progress_display(share, settings.seconds) as show_progress:
-        summary = run_campaign(settings, show_progress)
-
-    if as_json:
-        print_json(summary.document())
-    else:
-        click.echo(summary_text(summary))
-    return _conclude(summary)
-
-
-def _conclude(summary: Summary) -> ExitStatus:
-    for error in summary.errors:
-        click.echo(error.traceback or "", err=True, nl=False)
-        repeat = f"; to repeat it: {error.command}" if error.command else ""
-        print_error(f"gradsmith: the harness failed: {error.message}{repeat}")
-    if summary.errors:
-        return ExitStatus.HARNESS_FAILED
-    if summary.findings or summary.unconfirmed:
-        return ExitStatus.FINDINGS
-    if summary.figures.checked_nothing:
-        print_error("gradsmith: nothing was checked")
-        return ExitStatus.HARNESS_FAILED
-    return ExitStatus.NOTHING_NEW
+    return conduct(settings, as_json)

@@ -1,6 +1,6 @@
 """The compiler's stages, in order, and the configurations that pick among them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -65,11 +65,13 @@ class Stage(NamedTuple):
 class Compilation:
     """One program on its way through the stages."""
 
-    def __init__(self, program: Program, configuration: str, sabotage: Sequence[Sabotage] = ()) -> None:
+    def __init__(
+        self, program: Program, configuration: str, sabotage: Sequence[Sabotage] = (), without: Collection[str] = ()
+    ) -> None:
         self.module = Module()
         self.fired: list[str] = []
         self._program = program
-        self._passes = CONFIGURATIONS[configuration].passes
+        self._passes = [name for name in CONFIGURATIONS[configuration].passes if name not in without]
         self._sabotage = sabotage
 
     def stages(self) -> list[Stage]:

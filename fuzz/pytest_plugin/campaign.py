@@ -15,10 +15,13 @@ from fuzz.pytest_plugin.items import GradsmithItem
 from fuzz.report.results import headline, result_text
 from fuzz.selftest import run_self_test
 from fuzz.target_cache import TargetCache
+from fuzz.triage.recognition import Recognition, recognize
+from oracles.language.case import Case
+from oracles.language.casefile import format_case
 from oracles.verdicts import Verdict
 
 NODE_ID = "gradsmith"
-# A program is kept until its last target has had it, so this is a few of the largest batches.
+# A program is kept until its test has run, so this is a few of the largest batches.
 _PROGRAMS_KEPT = 64
 
 
@@ -31,6 +34,7 @@ class Campaign(pytest.Collector):
         self.program = lru_cache(_PROGRAMS_KEPT)(self._make_program)
         self._ready: dict[ProgramTest, Result] = {}
         self._self_tested = False
+        self._causes = settings.known.causes
         self.add_marker("gradsmith")
 
     def collect(self) -> Iterator[pytest.Item]:
@@ -48,12 +52,20 @@ class Campaign(pytest.Collector):
                     self._self_tested = True
                 alike = (each for each in self._after(test) if each.target == test.target)
                 batch = [test, *islice(alike, max(0, target.batch_size - 1))]
-                results = check_batch([self.program(each.index) for each in batch], [target])
+                results = check_batch([self.program(each.index, each.target) for each in batch], [target])
                 self._ready |= {each: result for each, [result] in zip(batch, results, strict=True)}
         return self._ready.pop(test)
 
-    def _make_program(self, index: int) -> Subject:
-        return make_program(self.settings.seed, index, self.settings.profile)[0]
+    def recognize(self, case: Case, failure: Result) -> Recognition:
+        """Triggers that this learns help with later failures, but leave the programs as they are."""
+        with self._targets.using(failure.target, self.settings.options) as target:
+            recognition = recognize(case, failure, target, self._causes)
+        self._causes = recognition.causes
+        return recognition
+
+    def _make_program(self, index: int, target: str) -> Subject:
+        causes = [cause for cause in self.settings.known.causes if cause.bears_on(target)]
+        return make_program(self.settings.seed, index, self.settings.profile, causes)[0]
 
     def _after(self, test: "ProgramTest") -> Iterator["ProgramTest"]:
         """The tests that this process is going to run next."""
@@ -86,9 +98,17 @@ class ProgramTest(GradsmithItem):
         settings = self._campaign.settings
         result = self._campaign.result_of(self)
         if result.is_finding:
-            case, origin = self._campaign.program(self.index).case, f"program {self.index} of seed {settings.seed}"
-            [finding] = findings_of(case, [result], settings.options, origin)
-            self.fail(result_text(result), finding.text, f"To repeat: {settings.command_for_program(self.index)}")
+            case, reduced = self._campaign.program(self.index, self.target).case, ""
+            if settings.known.causes:
+                recognition = self._campaign.recognize(case, result)
+                if recognition.known:
+                    pytest.xfail(f"known: {', '.join(recognition.known)}")
+                reduced = "\n".join(f"Reduced:\n{format_case(each.case)}" for each in recognition.new)
+            [finding] = findings_of(
+                case, [result], settings.options, f"program {self.index} of seed {settings.seed}"
+            )
+            repeat = f"To repeat: {settings.command_for_program(self.index)}"
+            self.fail(*filter(None, (result_text(result), finding.text, reduced, repeat)))
         if result.verdict is not Verdict.PASS:
             signature = result.judgement.signature if result.judgement else ""
             self.skip(": ".join(filter(None, (result.target, headline(result), signature))))

@@ -8,8 +8,8 @@ from typing import Any
 import pytest
 
 from fuzz.campaign.settings import target_arguments
+from fuzz.case_files import SHIPPED, shipped_corpus
 from fuzz.pytest_plugin.items import GradsmithItem
-from fuzz.replay.files import SHIPPED, shipped_corpus
 from fuzz.replay.plan import Selection, Trial, plan_trials, read_corpus_case
 from fuzz.replay.trials import Status, run_trial
 from fuzz.replay.wording import outcome_text

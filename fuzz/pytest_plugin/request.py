@@ -10,12 +10,13 @@ from typing import Any
 import pytest
 
 from fuzz.campaign.settings import Settings
+from fuzz.case_files import find_cases, locate
 from fuzz.generate.profile import Profile
-from fuzz.replay.files import find_cases, locate
 from fuzz.replay.plan import Selection
 from fuzz.selection import select_features, select_seed, select_targets
 from fuzz.target_cache import TargetCache
 from fuzz.targets.base import TargetUnavailableError
+from fuzz.triage.known import read_known
 from oracles.language.errors import InputError
 
 SEED_KEY = "gradsmith_seed"  # in what xdist's controller tells its workers
@@ -42,7 +43,9 @@ def read_request(config: pytest.Config, values: Mapping[str, Any], targets: Targ
 
 def in_our_terms(message: str) -> str:
     """The command line's messages name its own options."""
-    return re.sub(r"(?<!\S)--(?=(?:target|faults?|features|without|swiftc|swift-flag)\b)", "--gradsmith-", message)
+    return re.sub(
+        r"(?<!\S)--(?=(?:target|faults?|features|without|known|swiftc|swift-flag)\b)", "--gradsmith-", message
+    )
 
 
 def _number(values: Mapping[str, Any], name: str) -> int | None:
@@ -62,13 +65,19 @@ def _campaign(
     profile = Profile(features=select_features(available, values["features"], values["without"]))
     seed = select_seed(getattr(config, "workerinput", {}).get(SEED_KEY, _number(values, "seed")))
     programs = _number(values, "programs")
-    return Settings(selection.targets, seed, profile, Path(), programs, options=selection.options)
+    known = read_known(values["known"], selection.targets, selection.options, _base(config, "known"))
+    return Settings(selection.targets, seed, profile, Path(), programs, options=selection.options, known=known)
+
+
+def _base(config: pytest.Config, name: str) -> Path:
+    """The folder to which an option's paths are relative."""
+    from_ini = config.getoption(f"gradsmith_{name}") is None
+    return config.inipath.parent if from_ini and config.inipath else config.invocation_params.dir
 
 
 def _cases(config: pytest.Config, corpora: list[str]) -> tuple[Path, ...]:
     from_ini = config.option.gradsmith_corpus is None
-    base = config.inipath.parent if from_ini and config.inipath else config.invocation_params.dir
-    places = [locate(corpus, base).resolve() for corpus in corpora if corpus]
+    places = [locate(corpus, _base(config, "corpus")).resolve() for corpus in corpora if corpus]
     for place in places:
         if not place.exists():
             raise InputError(f"{place}: there is no such corpus")

@@ -24,10 +24,12 @@ def make_candidate(proposal: Program, before: Program, *, sweep: bool, tidy: boo
     """`sweep` takes out the code that the proposal leaves dead; `tidy` the declarations, and renames the rest."""
     try:
         draft = repair(proposal, before)
-        if not _is_runnable(without_unused_declarations(draft)):
+        if is_in_doubt := not _is_runnable(without_unused_declarations(draft)):
             draft = repair(initialize_variables(proposal), before)
         if sweep:
             draft = without_dead_code(draft)
+        if is_in_doubt and not _is_runnable(without_unused_declarations(draft)):
+            return None  # only a valid program can be renamed
         if tidy:
             draft = tidied(draft)
         return case_of(draft) if _is_runnable(draft) else None

@@ -1,6 +1,6 @@
 """Try-and-commit: runs the passes, and keeps each simpler case that still fails in the same way."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -44,8 +44,9 @@ def reduce_case(
     budget: Budget | None = None,
     listener: Listener | None = None,
     memory: Memory | None = None,
+    admits: Callable[[Case], bool] = lambda case: True,
 ) -> Reduction | None:
-    """The simplest case found that fails on the target as `failure` does.
+    """The simplest case found that fails on the target as `failure` does, by way of candidates that it `admits`.
 
     It is None if the case does not fail so when it is printed afresh and run alone: the failure may need the
     file's own spelling or other programs beside it, or the oracle may be unable to run the case.
@@ -57,12 +58,13 @@ def reduce_case(
     if subject is None:
         return None
     listener = listener or Listener()
-    return _Search(subject, Trials(goal, target, budget or Budget(), listener, memory or Memory()), listener).run()
+    trials = Trials(goal, target, budget or Budget(), listener, memory or Memory())
+    return _Search(subject, trials, listener, admits).run()
 
 
 class _Search:
-    def __init__(self, start: Subject, trials: Trials, listener: Listener) -> None:
-        self._trials, self._listener = trials, listener
+    def __init__(self, start: Subject, trials: Trials, listener: Listener, admits: Callable[[Case], bool]) -> None:
+        self._trials, self._listener, self._admits = trials, listener, admits
         self._history: list[Subject] = []
         self._refuted: set[str] = set()
         self._operations = DEFAULT_BUDGET
@@ -130,7 +132,7 @@ class _Search:
                 yield position, subject
 
     def _gate(self, case: Case) -> Subject | None:
-        subject = gate(case, self._operations)
+        subject = gate(case, self._operations) if self._admits(case) else None
         if subject is None or subject.expectation is None or not subject.features <= self._trials.target.features:
             return None
         needs_numbers = self._trials.goal.verdict in (Verdict.WRONG_VALUE, Verdict.WRONG_GRADIENT)

@@ -54,6 +54,7 @@ class Listener:
 
     on_smaller: Callable[[Case, Result], None] = lambda case, result: None
     on_stray: Callable[[Case, Result], None] = lambda case, result: None  # another failure, confirmed alone
+    on_trial: Callable[[Case, Result], None] = lambda case, result: None  # each candidate, whatever it showed
     ignored: frozenset[Failure] = field(default_factory=frozenset)  # strays that it need not hear of
 
 
@@ -99,6 +100,7 @@ class Trials:
         """For each subject, its result if that is the failure being kept."""
         results = self._results(subjects)
         for subject, result in zip(subjects, results, strict=True):
+            self._listener.on_trial(subject.case, result)
             self._note_stray(subject, Failure.of(result))
         return [result if Failure.of(result) in self._kept else None for result in results]
 

@@ -6,14 +6,14 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from fuzz.campaign.findings import digest
+from fuzz.case_files import find_cases, write_case
 from fuzz.checking import Result
 from fuzz.checking_files import check_case
+from fuzz.digests import digest
 from fuzz.reduce import Failure, header_for
 from fuzz.reduce.configurations import ranked
 from fuzz.reduce.files import FailingFile, reduce_file
 from fuzz.reduce.text import AnyCase, with_header
-from fuzz.replay.files import find_cases, write_case
 from fuzz.replay.plan import Selection, read_corpus_case, stated_by_target
 from fuzz.replay.runner import replay_file
 from fuzz.replay.wording import outcome_text

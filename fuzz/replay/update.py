@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lark import Token
 
-from fuzz.replay.files import write_case
+from fuzz.case_files import write_case
 from fuzz.replay.plan import stated_by_target
 from fuzz.replay.trials import Outcome
 from fuzz.targets.registry import family_of, resolve

@@ -1,6 +1,6 @@
 """What a campaign has to say when it ends. The field names are the keys of its JSON."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 
 from oracles.verdicts import Verdict
@@ -26,12 +26,36 @@ class FindingEntry:
     target: str
     verdict: Verdict
     file: str
-    statements: int
+    statements: int | None  # None outside our subset
     confirmation: str
     signature: str | None
     reduced: Reduced
     count: int = 1  # of this run's programs; 1 if only reduction met it
     known: bool = False
+    title: str | None = None
+    triggers: list[str] = field(default_factory=list)
+    workaround: str | None = None
+    blamed: str | None = None  # a pass of the compiler
+    members: list[str] = field(default_factory=list)  # the given files that show it
+
+
+@dataclass(slots=True)
+class ProfileEntry:
+    """A stretch of programs that were steered alike."""
+
+    start: int  # the index from which it applies
+    seconds: float  # into the run
+    triggers: dict[str, list[str]]  # by finding: those that differ from the stretch before
+    programs: int = 0
+    passed: int = 0  # on every target
+
+
+@dataclass(slots=True)
+class Exploration:
+    """Of the programs that were let hold one finding's trigger."""
+
+    programs: int = 0
+    failed: int = 0
 
 
 @dataclass(slots=True)
@@ -67,6 +91,9 @@ class Summary:
     findings: list[FindingEntry]
     unconfirmed: list[FindingEntry]
     unrepeatable: list[FindingEntry]
+    profiles: list[ProfileEntry]
+    explored: dict[str, Exploration]  # by finding
+    refused: list[str]  # the errors of given files that are bad input
     errors: list[ErrorEntry]
     stopped: Stop
     seconds: float
@@ -77,6 +104,10 @@ class Summary:
     targets: tuple[str, ...]
     out: str
     command: str
+
+    @property
+    def new_findings(self) -> list[FindingEntry]:
+        return [each for each in self.findings if not each.known]
 
     def document(self) -> dict[str, object]:
         fields = asdict(self)

@@ -7,6 +7,8 @@ from fuzz.report.summary import Figures, FindingEntry, Reduced, Stop, Summary
 
 # A longer list would push the figures off the screen. The folder and the JSON hold them all.
 MAX_LISTED = 20
+# A trigger is in doubt if fewer than one in this many of the programs that hold it fail.
+ENOUGH_EXPLORED = 10
 
 _STOPS = {
     Stop.FINDING: "Stopped at the first finding. ",
@@ -21,6 +23,8 @@ def summary_text(summary: Summary) -> str:
     rows = [*_verdict_rows(figures), *_program_rows(figures), *_cost_rows(summary)]
     width = max(len(label) for label, _ in rows)
     checked = f"Checked {_some(figures.programs, 'program')} in {summary.seconds:.1f} s."
+    new, known = summary.new_findings, [each for each in summary.findings if each.known]
+    nothing = "Nothing new." if known else "No findings."
     lines = [
         _STOPS.get(summary.stopped, "") + checked,
         *(f"  {label:{width}}  {value}" for label, value in rows),
@@ -28,8 +32,10 @@ def summary_text(summary: Summary) -> str:
         *_listing(
             summary.unconfirmed, "failure", " that the run ended too soon to confirm; use `gradsmith check`:"
         ),
-        *_listing(summary.findings, "finding", ":"),
-        *([] if summary.findings or summary.unconfirmed or figures.checked_nothing else ["", "No findings."]),
+        *_doubtful_triggers(summary),
+        *_listing(known, "known fault", ":"),
+        *_listing(new, "new finding" if known else "finding", ":"),
+        *([] if new or summary.unconfirmed or figures.checked_nothing else ["", nothing]),
         "",
         f"To repeat: {summary.command}",
     ]
@@ -80,11 +86,31 @@ def _listing(entries: Sequence[FindingEntry], noun: str, rest_of_title: str) -> 
         shaky = entry.confirmation in (Confirmation.SOMETIMES, Confirmation.IN_BATCH)
         label = f" ({entry.confirmation})" if shaky else ""
         yield f"  {entry.verdict}{label} on {entry.target}, in {_some(entry.count, 'program')}"
-        if entry.signature:
-            yield f"    {entry.signature}"
-        yield f"    {entry.file} ({_some(entry.statements, 'statement')}{_REDUCED[entry.reduced]})"
+        yield from (f"    {line}" for line in _details(entry) if line)
     if len(entries) > MAX_LISTED:
         yield f"  and {len(entries) - MAX_LISTED:,} more beside these"
+
+
+def _details(entry: FindingEntry) -> Iterator[str | None]:
+    yield entry.title
+    yield entry.signature
+    yield entry.blamed and f"blamed pass: {entry.blamed}"
+    yield entry.workaround and f"workaround: {entry.workaround}"
+    size = "outside our subset" if entry.statements is None else _some(entry.statements, "statement")
+    yield f"{entry.file} ({size}{_REDUCED[entry.reduced]})"
+    yield from (f"shown by {member}" for member in entry.members)
+
+
+def _doubtful_triggers(summary: Summary) -> Iterator[str]:
+    doubtful = {
+        name: each
+        for name, each in summary.explored.items()
+        if each.programs >= ENOUGH_EXPLORED and each.failed < each.programs / ENOUGH_EXPLORED
+    }
+    if doubtful:
+        yield "\nThese faults are fixed or rare, or their triggers are too wide:"
+    for name, each in doubtful.items():
+        yield f"  {name}: {each.failed:,} of {each.programs:,} programs that held its trigger failed"
 
 
 def _counts(counts: Mapping[str, int]) -> str:

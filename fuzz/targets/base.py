@@ -1,7 +1,7 @@
 """What a target is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
@@ -21,6 +21,10 @@ class TargetOptions:
     faults: tuple[str, ...] = ()
     swiftc: str | None = None
     swift_flags: tuple[str, ...] = ()
+
+    def setting(self, family: str) -> tuple[object, ...]:
+        """Part of every id: the same symptom under another planted fault or other flags is another finding."""
+        return family, sorted(self.faults), self.swift_flags
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +86,10 @@ class Target(ABC):
     ) -> dict[str, str]:
         """Files, by name, that show a finding without gradsmith. `step` is the one at which it showed."""
         return {}
+
+    def blame(self, case: Case, still_fails: Callable[[Observation], bool]) -> str | None:
+        """The optional pass without which a failing case passes, if the compiler lets that be found."""
+        return None
 
     def close(self) -> None:  # noqa: B027 - not every target holds something
         """End its processes, waiting for them so that their CPU time is counted, and delete its files."""

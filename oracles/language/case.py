@@ -29,6 +29,8 @@ class Header:
     gradient: tuple[float, ...] | None = None
     expect: tuple[KnownFault, ...] = ()
     faults: tuple[str, ...] = ()
+    triggers: tuple[str, ...] = ()
+    workaround: str | None = None
     issue: str | None = None
     accepted: str | None = None
     description: tuple[str, ...] = ()  # the other comment lines at the top of the file

@@ -80,7 +80,8 @@ def _header_lines(header: Header, points: Sequence[str]) -> Iterator[str]:
     for known in header.expect:
         yield f"expect: {known.target} {known.verdict}" + (f" (seen on {known.seen_on})" if known.seen_on else "")
     yield from (f"fault: {fault}" for fault in header.faults)
-    for key, text in (("issue", header.issue), ("accepted", header.accepted)):
+    yield from (f"trigger: {trigger}" for trigger in header.triggers)
+    for key, text in (("workaround", header.workaround), ("issue", header.issue), ("accepted", header.accepted)):
         if text:
             yield f"{key}: {' '.join(text.split())}"
 

@@ -55,7 +55,9 @@ KEYWORDS = frozenset(
 DIFFERENTIABLE = "@differentiable(reverse)"
 
 # What follows the `//` of a comment in which a case describes itself.
-HEADER_LINE = re.compile(r"\s*(entry|at|gradient|expect|fault|issue|accepted)\s*:\s*(.*)", re.IGNORECASE)
+HEADER_LINE = re.compile(
+    r"\s*(entry|at|gradient|expect|fault|trigger|workaround|issue|accepted)\s*:\s*(.*)", re.IGNORECASE
+)
 
 
 def is_operator(name: str) -> bool:

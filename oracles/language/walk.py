@@ -63,6 +63,14 @@ def children(node: Node | Function) -> list[Node]:
     return found
 
 
+def named_children(node: Node | Function) -> Iterator[tuple[str, Node]]:
+    """The same, each with the name of the field that holds it."""
+    for name in _PARTS[type(node)]:
+        part = getattr(node, name)
+        for child in part if type(part) is tuple else () if part is None else (part,):
+            yield name, child
+
+
 def descendants(root: Node | Function | Block) -> Iterator[Node]:
     """The node itself and all below it, closures included, parents first. For a function, those of its body."""
     top = root.body if isinstance(root, Function) else root

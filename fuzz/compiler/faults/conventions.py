@@ -16,8 +16,9 @@ def _skip_thunks(module: Module, is_skipped: Callable[[Signature, Signature], bo
     for function in module.bodies():
         for each in function.instructions():
             if each.op is ops.CLOSURE and module.functions[each.symbol].role is Role.REABSTRACTION_THUNK:
-                given, wanted = as_signature(each.operands[0].type), as_signature(each.results[0].type)
-                if given.linear and is_skipped(given, wanted):
+                given, wanted = each.operands[0].type, as_signature(each.results[0].type)
+                # Specialization leaves thunks round the captures of a map, which is no closure any more.
+                if isinstance(given, Signature) and given.linear and is_skipped(given, wanted):
                     make_cast(each)
 
 

@@ -5,8 +5,7 @@ from fuzz.compiler.ir import ops
 from fuzz.compiler.ir.builder import Builder
 from fuzz.compiler.ir.core import Constant, Instruction, Module, Role
 from fuzz.compiler.ir.editing import expand
-from fuzz.compiler.ir.layout import layout_of
-from fuzz.compiler.ir.types import BOOL, INT, Enum, Tuple
+from fuzz.compiler.ir.types import BOOL, Enum
 from fuzz.compiler.passes.cse import merge_common
 
 
@@ -17,10 +16,14 @@ from fuzz.compiler.passes.cse import merge_common
     after="ownership",
 )
 def _loop_context_leak(module: Module) -> None:
-    for vjp in module.bodies(Role.VJP):
-        for each in vjp.instructions():
-            if each.op is ops.STORE_ENTRY and not each.types[0].address_only:
-                each.types = (Tuple([INT for _ in layout_of(each.types[0])]),)
+    def keep_a_reference_for_ever(builder: Builder, store: Instruction) -> None:
+        for value in store.operands[1:]:
+            if not (value.type.trivial or value.type.address_only):
+                builder.emit(ops.COPY, [value], value.type)
+        builder.block.instructions.append(store)
+
+    for op in (ops.STORE_ENTRY, ops.COPY_TO_DEVICE):
+        expand(module.bodies(Role.VJP), op, keep_a_reference_for_ever)
 
 
 @plants(

@@ -21,42 +21,45 @@ from oracles.language.walk import children
 
 def resolve_calls(draft: Program) -> Iterator[Program]:
     """A call through a protocol or a function value becomes a call of what it reaches. All at once, at first."""
+    yield transform(draft, lambda _, node: next(resolved(node, draft), node))
+    yield from edit_expressions(draft, lambda node: resolved(node, draft))
 
-    def resolved(call: object) -> Iterator[s.Expression]:
-        match call:
-            case s.RequirementCall(key, conforming, arguments, type_) if not isinstance(conforming, TypeParameter):
-                witness = draft.witness(key, conforming)
-                if witness.is_primitive:
-                    yield s.Operation(witness.implementation, arguments, type_)
-                else:
-                    type_arguments = conforming.arguments if isinstance(conforming, StructType) else ()
-                    yield s.Call(witness.implementation, type_arguments, arguments, type_)
-            case s.ValueCall(s.FunctionReference(key, type_arguments), arguments, type_):
-                yield s.Call(key, type_arguments, arguments, type_)
 
-    yield transform(draft, lambda _, node: next(resolved(node), node))
-    yield from edit_expressions(draft, resolved)
+def resolved(call: object, draft: Program) -> Iterator[s.Expression]:
+    match call:
+        case s.RequirementCall(key, conforming, arguments, type_) if not isinstance(conforming, TypeParameter):
+            witness = draft.witness(key, conforming)
+            if witness.is_primitive:
+                yield s.Operation(witness.implementation, arguments, type_)
+            else:
+                type_arguments = conforming.arguments if isinstance(conforming, StructType) else ()
+                yield s.Call(witness.implementation, type_arguments, arguments, type_)
+        case s.ValueCall(s.FunctionReference(key, type_arguments), arguments, type_):
+            yield s.Call(key, type_arguments, arguments, type_)
 
 
 def inline_calls(draft: Program) -> Iterator[Program]:
-    """The callee's body goes before the statement that holds the call, and its result in the call's place."""
     fresh = fresh_names(draft)
 
     def alternatives(statement: s.Statement) -> Iterator[s.Block]:
-        for call in _own_expressions(statement):
-            match call:
-                case s.Call(key, type_arguments, arguments):
-                    callee = draft.function_by_key[key]
-                    body = with_types(callee.body, bind(callee.generics, type_arguments))
-                    parameters = callee.parameters
-                case s.ValueCall(s.Closure(names, body, type_), arguments):
-                    parameters = tuple(map(Parameter, names, type_.parameters))
-                case _:
-                    continue
-            for bound in _bound(copy_of(body, fresh), parameters, arguments, fresh):
-                yield _spliced(statement, call, bound)
+        return (new for call in _own_expressions(statement) for new in inlined(statement, call, draft, fresh))
 
     return edit_statements(draft, alternatives)
+
+
+def inlined(statement: s.Statement, call: s.Expression, draft: Program, fresh: Iterator[str]) -> Iterator[s.Block]:
+    """The callee's body goes before the statement that holds the call, and its result in the call's place."""
+    match call:
+        case s.Call(key, type_arguments, arguments):
+            callee = draft.function_by_key[key]
+            body = with_types(callee.body, bind(callee.generics, type_arguments))
+            parameters = callee.parameters
+        case s.ValueCall(s.Closure(names, body, type_), arguments):
+            parameters = tuple(map(Parameter, names, type_.parameters))
+        case _:
+            return
+    for bound in _bound(copy_of(body, fresh), parameters, arguments, fresh):
+        yield _spliced(statement, call, bound)
 
 
 def _own_expressions(node: s.Statement | s.Expression) -> Iterator[s.Expression]:

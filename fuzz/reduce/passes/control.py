@@ -15,14 +15,14 @@ _TRIPS = (1, 2, 3)
 
 def flatten(draft: Program) -> Iterator[Program]:
     """A branch becomes one of its arms, and a loop its body."""
+    return edit_statements(draft, flattened)
 
-    def alternatives(statement: s.Statement) -> Iterator[s.Block]:
-        if isinstance(statement, s.For) and statement.variable:
-            yield with_values(statement.body, {statement.variable: statement.start})
-        else:
-            yield from filter(None, blocks(statement))
 
-    return edit_statements(draft, alternatives)
+def flattened(statement: s.Statement) -> Iterator[s.Block]:
+    if isinstance(statement, s.For) and statement.variable:
+        yield with_values(statement.body, {statement.variable: statement.start})
+    else:
+        yield from filter(None, blocks(statement))
 
 
 def simplify_control(draft: Program) -> Iterator[Program]:

@@ -17,18 +17,18 @@ _VARIABLES_TRIED = 3
 
 def hoist_operands(draft: Program) -> Iterator[Program]:
     """An expression gives way to one of the outermost of its own type inside it."""
+    return edit_expressions(draft, operands_in_place_of)
 
-    def inner(node: s.Expression, type_: Type) -> Iterator[s.Expression]:
+
+def operands_in_place_of(old: s.Expression) -> Iterator[s.Expression]:
+    def inner(node: s.Expression) -> Iterator[s.Expression]:
         for child in children(node):
             if isinstance(child, s.Expression):
-                yield from (child,) if child.type == type_ else inner(child, type_)
+                yield from (child,) if child.type == old.type else inner(child)
 
-    def alternatives(old: s.Expression) -> Iterator[s.Expression]:
-        if children(old):
-            yield hole(old.type)
-        yield from inner(old, old.type)
-
-    return edit_expressions(draft, alternatives)
+    if children(old):
+        yield hole(old.type)
+    yield from inner(old)
 
 
 def replace_with_leaves(draft: Program) -> Iterator[Program]:

@@ -49,10 +49,10 @@ def _specialized(draft: Program, function: Function, position: int, type_: Type)
 def make_structs_concrete(draft: Program) -> Iterator[Program]:
     for type_ in types_in(draft):
         if isinstance(type_, StructType) and type_.arguments and not parameters_in(type_):
-            yield _concrete_struct(draft, type_)
+            yield with_concrete_struct(draft, type_)
 
 
-def _concrete_struct(draft: Program, type_: StructType) -> Program:
+def with_concrete_struct(draft: Program, type_: StructType) -> Program:
     count = len(type_.arguments)
     owners = {each.key: each.owner for each in draft.functions}
     methods = {key for key, owner in owners.items() if isinstance(owner, StructType) and owner.name == type_.name}

@@ -17,12 +17,12 @@ from fuzz.reduce.editing import (
 )
 from fuzz.reduce.passes.cuts import own_returns
 from oracles.language import syntax as s
-from oracles.language.program import Function, Parameter, Program
+from oracles.language.program import Function, FunctionKind, Parameter, Program
 from oracles.language.types import VOID
 from oracles.language.walk import children, descendants
 
 
-def _with_parameters(draft: Program, function: Function, positions: Sequence[int]) -> Program:
+def with_parameters(draft: Program, function: Function, positions: Sequence[int]) -> Program:
     """The function takes only these of its parameters, in this order."""
 
     def change(_: object, node: Any) -> object:
@@ -37,7 +37,7 @@ def _with_parameters(draft: Program, function: Function, positions: Sequence[int
 def drop_unused_parameters(draft: Program) -> Iterator[Program]:
     for function in real_functions(draft):
         used = {"self", *(variable.name for variable in variables_in(function))}
-        yield _with_parameters(
+        yield with_parameters(
             draft, function, [at for at, each in enumerate(function.parameters) if each.name in used]
         )
 
@@ -45,7 +45,7 @@ def drop_unused_parameters(draft: Program) -> Iterator[Program]:
 def drop_parameters(draft: Program) -> Iterator[Program]:
     for function in real_functions(draft):
         positions = tuple(range(len(function.parameters)))
-        yield from (_with_parameters(draft, function, without(positions, each)) for each in reversed(positions))
+        yield from (with_parameters(draft, function, without(positions, each)) for each in reversed(positions))
 
 
 def order_parameters(draft: Program) -> Iterator[Program]:
@@ -53,7 +53,7 @@ def order_parameters(draft: Program) -> Iterator[Program]:
     for function in real_functions(draft):
         names = [each.name for each in function.parameters]
         order = dict.fromkeys(["self", *(each.name for each in variables_in(function)), *names])
-        yield _with_parameters(draft, function, [names.index(name) for name in order if name in names])
+        yield with_parameters(draft, function, [names.index(name) for name in order if name in names])
 
 
 def lift_into_parameters(draft: Program) -> Iterator[Program]:
@@ -90,17 +90,19 @@ def _without_result(draft: Program, function: Function) -> Program:
     return transform(with_function(draft, replace(function, result=VOID)), change)
 
 
+def as_free_function(method: Function, name: str) -> Function:
+    """The name is for both the function and its receiver."""
+    parameters = tuple(replace(each, name=name) if each.name == "self" else each for each in method.parameters)
+    body = with_values(method.body, {"self": s.Variable(name, method.owner or VOID)})
+    return replace(method, name=name, parameters=parameters, body=body, kind=FunctionKind.FREE, owner=None)
+
+
 def simplify_functions(draft: Program) -> Iterator[Program]:
     """A method becomes a free function; a function loses its attribute, and a parameter its `inout`."""
     name = next(fresh_names(draft))
     for function in real_functions(draft):
         if function.owner is not None:
-            parameters = tuple(
-                replace(each, name=name) if each.name == "self" else each for each in function.parameters
-            )
-            body = with_values(function.body, {"self": s.Variable(name, function.owner)})
-            freed = Function(function.key, name, parameters, function.result, body, function.generics)
-            yield with_function(draft, replace(freed, differentiable=function.differentiable))
+            yield with_function(draft, as_free_function(function, name))
         if function.key != draft.entry:
             yield with_function(draft, replace(function, differentiable=False))
         for at, parameter in enumerate(function.parameters):

@@ -15,7 +15,11 @@ from oracles.language.walk import children
 def collapse_types(draft: Program) -> Iterator[Program]:
     """Float becomes Double, and a box, an array, a tuple or a struct becomes one of the things that it holds."""
     for type_ in types_in(draft):
-        yield from (_Collapse(draft, type_, position).apply() for position in range(len(_parts(type_, draft))))
+        yield from collapsed(draft, type_)
+
+
+def collapsed(draft: Program, type_: Type) -> Iterator[Program]:
+    return (_Collapse(draft, type_, position).apply() for position in range(len(_parts(type_, draft))))
 
 
 def _parts(type_: Type, draft: Program) -> tuple[Type, ...]:
@@ -81,10 +85,10 @@ class _Collapse:
 def drop_fields(draft: Program) -> Iterator[Program]:
     for struct in draft.structs:
         for position in reversed(range(len(struct.fields) if len(struct.fields) > 1 else 0)):
-            yield _without_field(draft, struct, position)
+            yield without_field(draft, struct, position)
 
 
-def _without_field(draft: Program, struct: Struct, position: int) -> Program:
+def without_field(draft: Program, struct: Struct, position: int) -> Program:
     def change(_: object, new: object) -> object:
         match new:
             case Struct(struct.name):

@@ -1,7 +1,7 @@
 """The `native` target: the built-in compiler, then LLVM."""
 
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from importlib.metadata import version
@@ -50,9 +50,17 @@ class NativeTarget(Target):
     def observe_alone(self, case: Case) -> Observation:
         return self._observe(case, fresh=True)
 
-    def _observe(self, case: Case, fresh: bool) -> Observation:
+    def blame(self, case: Case, still_fails: Callable[[Observation], bool]) -> str | None:
+        """Passes are turned on one by one, in the order in which they run."""
+        passes = [stage.name for stage in Compilation(case.program, self.configuration).stages() if stage.optional]
+        for count in range(len(passes)):
+            if still_fails(self._observe(case, fresh=True, without=passes[count:])):
+                return passes[count - 1] if count else None
+        return passes[-1] if passes else None
+
+    def _observe(self, case: Case, fresh: bool, without: Sequence[str] = ()) -> Observation:
         self._executor = self._executor or Executor()
-        compilation = Compilation(case.program, self.configuration, self.sabotage)
+        compilation = Compilation(case.program, self.configuration, self.sabotage, without)
         try:
             compiled = write_module(compilation.finish())
         except DiagnosticError as error:

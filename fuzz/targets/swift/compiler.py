@@ -31,6 +31,10 @@ class Compiler:
         # The rare program texts whose reproducer needs a call of the entry to make the compiler fail.
         self.failing_only_when_called: set[str] = set()
 
+    def with_flags(self, more: Sequence[str]) -> "Compiler":
+        own = self.flags[: len(self.flags) - len(self.user_flags)]
+        return Compiler(self.toolchain, (*own, *more), self.user_flags)
+
     @cached_property
     def driver(self) -> Path:
         return driver_folder(self.toolchain, self.sanitized)

@@ -116,6 +116,11 @@ def _clipped(text: str, lines: int = _LINES_OF_STACK) -> str:
     return "\n".join(line[:_LINE_WIDTH] for line in text.strip().splitlines()[:lines])
 
 
+def crashing_pass(report: str) -> str | None:
+    passes = _PASS.findall(report)
+    return "".join(passes[-1]) if passes else None
+
+
 def _stage(output: str) -> str:
     """The innermost pass, and the last thing that the compiler says it was doing."""
     account = output.partition("Stack dump:")[2]

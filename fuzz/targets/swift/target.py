@@ -1,11 +1,12 @@
 """The `swift` target: its configurations, and which part of this package does what."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import ClassVar
 
 from fuzz.targets.base import ForeignRun, Target, TargetOptions
 from fuzz.targets.swift.alone import observe_alone, program_text
 from fuzz.targets.swift.batches import Batcher
+from fuzz.targets.swift.blame import blame
 from fuzz.targets.swift.compiler import Compiler
 from fuzz.targets.swift.entry import Entry
 from fuzz.targets.swift.foreign.outline import Outline
@@ -82,6 +83,10 @@ class SwiftTarget(Target):
     def observe_foreign(self, case: ForeignCase) -> ForeignRun:
         with Workspace() as workspace:
             return run_foreign(case, self._compiler, workspace)
+
+    def blame(self, case: Case, still_fails: Callable[[Observation], bool]) -> str | None:
+        with Workspace() as workspace:
+            return blame(case, still_fails, self._compiler, workspace)
 
     def reproducer(
         self, case: Case | ForeignCase, verdict: Verdict, step: int | None, expectation: Expectation | None

@@ -51,6 +51,8 @@ _READERS: dict[str, tuple[Callable[[str], Any], str]] = {
     "gradient": (_gradient, "finite numbers, separated by commas"),
     "expect": (_expectation, f"a target and a verdict ({', '.join(Verdict)})"),
     "fault": (_matching(r"[\w-]+"), "the name of one planted fault"),
+    "trigger": (_matching(r"an? [^;]+(?:;[^;]+)*"), "a kind of site and facts about it, separated by semicolons"),
+    "workaround": (_matching(r".+"), "a change to the code, in words"),
     "issue": (_matching(r"\S*(?:://|#\d|-\d).*"), "a URL"),
     "accepted": (_matching(r".+"), "a reason"),
 }
@@ -72,6 +74,8 @@ class Comments:
             gradient=next(iter(values["gradient"]), None),
             expect=tuple(values["expect"]),
             faults=tuple(values["fault"]),
+            triggers=tuple(values["trigger"]),
+            workaround=" ".join(values["workaround"]) or None,
             issue=" ".join(values["issue"]) or None,
             accepted=" ".join(values["accepted"]) or None,
             description=tuple(self.description),

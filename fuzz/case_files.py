@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import NoReturn
 
 import fuzz
-from fuzz.campaign.folder import CASE, MARKER, Shelf
 from oracles.language.errors import InputError
 
 SHIPPED = "shipped"  # stands for the shipped corpus wherever a path may
+# In a campaign's folder.
+MARKER, CASE = "gradsmith.json", "case.swift"
+FINDINGS, WIDENED = "findings", "known"
 
 _PACKAGE = Path(fuzz.__file__).resolve().parent
 
@@ -27,21 +29,25 @@ def locate(path: str, base: Path = Path()) -> Path:
     return shipped_corpus() if path == SHIPPED else base / path
 
 
-def find_cases(paths: Iterable[Path]) -> list[Path]:
-    """The files, and the cases under the folders, once each and in a fixed order."""
+def find_cases(paths: Iterable[Path], *, widened: bool = False) -> list[Path]:
+    """The files, and the cases under the folders, once each and in a fixed order.
+
+    `widened` adds a campaign's copies of the known cases for which it learned more triggers.
+    """
     found: dict[Path, Path] = {}
     for path in paths:
-        for file in _cases_under(path) if path.is_dir() else [path]:
+        for file in _cases_under(path, widened) if path.is_dir() else [path]:
             found.setdefault(Path(os.path.realpath(file)), file)
     return list(found.values())
 
 
-def _cases_under(top: Path) -> Iterator[Path]:
+def _cases_under(top: Path, widened: bool) -> Iterator[Path]:
     for folder, subfolders, names in os.walk(top, onerror=_refuse_unreadable):
         here = Path(folder)
         # A campaign also saves reproducers and failures that never showed again, which are not cases.
         if MARKER in names:
-            yield from sorted((here / Shelf.FINDINGS).rglob(CASE))
+            for shelf in (FINDINGS, WIDENED) if widened else (FINDINGS,):
+                yield from sorted((here / shelf).rglob(CASE))
             subfolders.clear()
         elif CASE in names and "finding.json" in names:
             yield here / CASE

@@ -1,0 +1,16 @@
+// at: S(u: 1, v: 1.0, w: true, u4: 1, u5: 1)
+// fault: by-address-mismatch
+import _Differentiation
+
+struct S: Differentiable {
+  var u: Int
+  var v: Double
+  var w: Bool
+  var u4: Int
+  var u5: Int
+}
+
+@differentiable(reverse)
+func f(_ x: S) -> S {
+  return x
+}

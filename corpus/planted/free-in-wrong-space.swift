@@ -1,0 +1,9 @@
+// at: 1.0
+// fault: free-in-wrong-space
+import _Differentiation
+
+@differentiable(reverse)
+func f(_ x: Double) -> Double {
+  for _ in 0..<0 {}
+  return 0.0
+}

@@ -1,0 +1,8 @@
+// at: 1.0
+// fault: owned-forwarder-leak
+import _Differentiation
+
+@differentiable(reverse)
+func f(_ x: Double) -> Double {
+  return ({ a in 0.0 } as @differentiable(reverse) (Double) -> Double)(x)
+}

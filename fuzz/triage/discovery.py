@@ -1,0 +1,152 @@
+"""From a failure that nothing known explains to its cause: reduced, with a trigger, a workaround and a pass."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
+
+from fuzz.checking import Result, Subject, check_batch, judge_observation
+from fuzz.digests import digest
+from fuzz.reduce import Budget, Listener, Memory, header_for, reduce_case
+from fuzz.reduce.candidates import gate
+from fuzz.targets.base import Target
+from fuzz.triage.causes import Cause, Study
+from fuzz.triage.experiments import Experiment, cures, experiments
+from fuzz.triage.facts import Survey
+from fuzz.triage.fitting import Example
+from fuzz.triage.learning import learn_trigger, trial_examples
+from fuzz.triage.probing import Prober
+from fuzz.triage.rewrites import Reach
+from fuzz.triage.symptoms import shows, symptoms_of
+from fuzz.triage.triggers import Trigger, holds
+from oracles.language.case import Case, Header
+from oracles.language.printer import print_declarations
+from oracles.language.walk import count_statements
+from oracles.numeric import LARGE_BUDGET
+from oracles.observation import Observation
+from oracles.verdicts import Verdict
+
+# A larger known case has not been reduced, and experiments on it would be slow and say little.
+MOST_STATEMENTS_STUDIED = 15
+# Each experiment changes one thing and keeps the meaning, so it says more than a trial. So does the
+# unreduced case, which the trigger had better match.
+EXPERIMENT_WEIGHT = 2
+
+_MEMORIES: WeakKeyDictionary[Target, Memory] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True, slots=True)
+class Discovery:
+    cause: Cause  # its case states the title, the trigger and the workaround
+    failures: tuple[Result, ...]  # the first is the one that was kept
+    finished: bool  # false if the budget for reduction ran out
+    cured: Case | None  # the case with the workaround
+
+    @property
+    def blamed(self) -> str | None:
+        return self.cause.study.blamed if self.cause.study else None
+
+
+def discover(
+    case: Case,
+    failure: Result,
+    targets: Sequence[Target],
+    known: Sequence[Trigger],
+    budget: Budget,
+    listener: Listener,
+) -> Discovery | None:
+    """No candidate holds a known trigger, so the reducer cannot slide to a known cause. None if it never fails."""
+    target = next(each for each in targets if each.name == failure.target)
+    trials: list[tuple[Case, Result]] = []
+    reduction = reduce_case(
+        case,
+        failure,
+        target,
+        budget,
+        replace(listener, on_trial=lambda *trial: trials.append(trial)),
+        _MEMORIES.setdefault(target, Memory()),
+        admits=lambda candidate: not holds(Survey(candidate.program), known),
+    )
+    if reduction is None:
+        return None
+    subject, kept = reduction.subject, reduction.result
+    tried = [each for each in experiments(subject, kept, target) if not (each.failed and _holds(each.case, known))]
+    evidence = [Example.of(case.program, True, EXPERIMENT_WEIGHT), *trial_examples(trials, kept), *_examples(tried)]
+    trigger = learn_trigger(subject.case, evidence, Prober(target, kept, known))
+    cure = _best_cure(tried, trigger)
+    trigger = replace(trigger, cure=cure.rewrite.words if cure else None)
+
+    [others] = check_batch([subject], [each for each in targets if each is not target])
+    failures = (kept, *(each for each in others if each.is_finding))
+    title = f"{kept.verdict.replace('-', ' ')}: {trigger.in_words}"
+    words = Header(description=(title,), workaround=trigger.cure)
+    header = replace(header_for(words, failures, target.options), triggers=(str(trigger),))
+    cause = Cause(
+        f"{kept.verdict}-{digest(target.options.setting(target.family), print_declarations(subject.case.program))}",
+        target.family,
+        replace(subject.case, header=header),
+        (trigger,),
+        frozenset(each.target for each in others if each.verdict is Verdict.PASS),
+        symptoms_of(failures),
+        _study(subject, kept, target, tried, evidence),
+    )
+    return Discovery(cause, failures, reduction.finished, cure.case if cure else None)
+
+
+def examined(cause: Cause, targets: Sequence[Target]) -> Cause:
+    """With the symptoms that its case shows today. A fault that has been fixed has none, and explains nothing."""
+    subject = _subject(cause)
+    [results] = check_batch([subject], targets, confirm=False) if subject else [[]]
+    return replace(cause, symptoms=symptoms_of(results))
+
+
+def studied(cause: Cause, target: Target) -> Cause:
+    """For one that came from a file. Its near misses are those of one more round of reduction."""
+    subject = _subject(cause)
+    if subject is None or count_statements(cause.case.program) > MOST_STATEMENTS_STUDIED:
+        return cause
+    [[failure]] = check_batch([subject], [target], confirm=False)
+    if not failure.is_finding:
+        return cause
+    trials: list[tuple[Case, Result]] = []
+    tried = experiments(subject, failure, target)
+    reduce_case(subject.case, failure, target, listener=Listener(on_trial=lambda *trial: trials.append(trial)))
+    return replace(
+        cause, study=_study(subject, failure, target, tried, [*trial_examples(trials, failure), *_examples(tried)])
+    )
+
+
+def _subject(cause: Cause) -> Subject | None:
+    return gate(Case(cause.case.program, cause.case.points), LARGE_BUDGET)
+
+
+def _holds(case: Case, triggers: Sequence[Trigger]) -> bool:
+    return holds(Survey(case.program), triggers)
+
+
+def _examples(tried: Sequence[Experiment]) -> list[Example]:
+    return [Example.of(each.case.program, each.failed, EXPERIMENT_WEIGHT) for each in tried]
+
+
+def _best_cure(tried: Sequence[Experiment], trigger: Trigger) -> Experiment | None:
+    """Steering needs one that takes the trigger away, too."""
+    return min(cures(tried), key=lambda each: _holds(each.case, [trigger]), default=None)
+
+
+def _respellings(tried: Sequence[Experiment]) -> frozenset[str]:
+    return frozenset(each.rewrite.words for each in cures(tried) if each.rewrite.reach is Reach.RESPELLING)
+
+
+def _study(
+    subject: Subject, failure: Result, target: Target, tried: Sequence[Experiment], evidence: Sequence[Example]
+) -> Study:
+    [symptom] = symptoms_of([failure])
+    near_misses = tuple(dict.fromkeys(each for each in evidence if not each.failed and each.weight >= 1))
+    return Study(symptom, _respellings(tried), _blame(subject, failure, target), near_misses)
+
+
+def _blame(subject: Subject, failure: Result, target: Target) -> str | None:
+    def still_fails(observation: Observation) -> bool:
+        result = judge_observation(observation, subject.expectation, len(subject.case.points), target)
+        return shows(result, failure) is not False
+
+    return target.blame(subject.case, still_fails)

@@ -1,0 +1,70 @@
+"""Experiments on a reduced case: rewrite one site at a time, and see which rewrites cure it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from fuzz.checking import Result, Subject, check_batch
+from fuzz.reduce.candidates import gate, tidied
+from fuzz.reduce.drafts import case_of, draft_of
+from fuzz.targets.base import Target
+from fuzz.triage.facts import Survey
+from fuzz.triage.rewrites import REWRITES, Reach, Rewrite
+from fuzz.triage.symptoms import shows
+from oracles.language.case import Case
+from oracles.language.casefile import format_case
+from oracles.numeric import DEFAULT_BUDGET
+
+# A reduced case has a few dozen. The limit is for one whose reduction was cut short.
+MOST_EXPERIMENTS = 80
+
+
+@dataclass(frozen=True, slots=True)
+class Experiment:
+    rewrite: Rewrite
+    case: Case
+    failed: bool
+    same_meaning: bool
+
+
+def experiments(subject: Subject, failure: Result, target: Target) -> list[Experiment]:
+    """Those that had a clear outcome, the least intrusive first."""
+    variants = list(islice(_variants(subject.case, target), MOST_EXPERIMENTS))
+    results = check_batch([variant for _, variant in variants], [target], confirm=False)
+    return [
+        Experiment(rewrite, variant.case, failed, _means_the_same(variant, subject))
+        for (rewrite, variant), [result] in zip(variants, results, strict=True)
+        if (failed := shows(result, failure)) is not None
+    ]
+
+
+def cures(tried: Sequence[Experiment]) -> list[Experiment]:
+    return [each for each in tried if not each.failed and each.same_meaning]
+
+
+def _variants(case: Case, target: Target) -> Iterator[tuple[Rewrite, Subject]]:
+    survey, seen = Survey(draft_of(case)), {format_case(case)}
+    for rewrite in REWRITES:
+        for site in survey.analysed_sites() if rewrite.reach is not Reach.CUT else ():
+            for draft in islice(rewrite.drafts(site), 1):
+                variant = gate(case_of(tidied(draft)), DEFAULT_BUDGET)
+                if (
+                    variant
+                    and variant.features <= target.features
+                    and (text := format_case(variant.case)) not in seen
+                ):
+                    seen.add(text)
+                    yield rewrite, variant
+
+
+def _means_the_same(variant: Subject, original: Subject) -> bool:
+    """By the oracle, at the case's points. Fields that move take their numbers with them, so order is ignored."""
+
+    def numbers(subject: Subject) -> list[float]:
+        points = subject.expectation.points if subject.expectation else ()
+        return sorted(number for each in points for number in (*each.values, *each.jacobian.flat))
+
+    new, old = numbers(variant), numbers(original)
+    return len(new) == len(old) and bool(np.allclose(new, old))

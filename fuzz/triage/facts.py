@@ -1,0 +1,239 @@
+"""What can be said of a site, in words that complete "a variable that ...". None is about any one compiler."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from itertools import pairwise
+
+from fuzz.reduce.editing import callee_of
+from fuzz.triage.flow import analyse, written_places
+from fuzz.triage.sites import Site, sites_of
+from fuzz.triage.vocabulary import (
+    BRANCH,
+    CALL,
+    CONTROL,
+    COUNTED,
+    GENERIC,
+    JUMP,
+    LOOP,
+    ROLES,
+    STATEMENT,
+    VALUE,
+    nouns_of,
+    type_facts,
+)
+from oracles.language import syntax as s
+from oracles.language.primitives import UNARY_MATHS
+from oracles.language.program import Function, FunctionKind, Program
+from oracles.language.walk import declared_names
+
+Facts = tuple[str, ...]
+
+ACTIVE, CONSTANT, HEAP = "is active", "is constant", "leaves a heap object for the pullback"
+# What is said of a whole function, or of what precedes a site. More would mostly be coincidence.
+_LANDMARKS = (LOOP, BRANCH, CONTROL, "an early exit", "an active call", "several active calls", "a counted value")
+_NONLINEAR = frozenset(("mul", "div", "pow", "fma", "minimum", "maximum", *UNARY_MATHS))
+
+
+class Survey:
+    """The sites of one program. Facts are worked out when they are asked for, since few usually are."""
+
+    def __init__(self, program: Program) -> None:
+        self.sites = sites_of(program)
+        self._tops = {site.function.key: site for site in self.sites if site.parent is None}
+        self._is_analysed = False
+        self._qualities, self._holdings = cache(self._find_qualities), cache(self._find_holdings)
+        self._context, self._earlier = cache(self._find_context), cache(self._find_earlier)
+        self._type_facts = cache(lambda type_: tuple(type_facts(type_, program)))
+        self._declarations, self._does_work = cache(_declarations), cache(_does_work)
+        self._looping: Callable[[], set[str]] = cache(self._called_in_loops)
+
+    def analysed_sites(self) -> list[Site]:
+        if not self._is_analysed:
+            analyse(self.sites)
+            self._is_analysed = True
+        return self.sites
+
+    def facts(self, site: Site) -> Facts:
+        """Its nouns come first, and then the facts, the nearest to it first."""
+        self.analysed_sites()
+        return (
+            *nouns_of(site.node),
+            *_role(site),
+            *self._qualities(site),
+            *self._of_call(site),
+            *self._of_parts(site),
+            *self._context(site),
+        )
+
+    def _find_qualities(self, site: Site) -> Facts:
+        node, found = site.node, list(_flow(site))
+        typed = site.parts[0].node if isinstance(node, s.Assign | s.Append) else node
+        if type_ := getattr(typed, "type", None):
+            found += self._type_facts(type_)
+        if ACTIVE in found and (_saves_operands(node) or self._callee_saves(site)):
+            found.append("saves values for the pullback")
+            found += [HEAP] * (COUNTED in found or CALL in nouns_of(node))
+        if isinstance(node, s.Variable):
+            found += _of_variable(self._declarations(self._tops[site.function.key]).get(node.name))
+        elif isinstance(node, s.Assign) and node.primitive:
+            found.append("is compound")
+        return tuple(found)
+
+    def _callee_saves(self, site: Site) -> bool:
+        """An unknown callee is taken to."""
+        if not isinstance(site.node, s.Call):
+            return CALL in nouns_of(site.node)
+        return self._does_work(self._tops[site.node.function])
+
+    def _of_call(self, site: Site) -> Iterator[str]:
+        node = site.node
+        if isinstance(node, s.Call | s.RequirementCall) and (callee := callee_of(node, site.program)):
+            yield from _of_callee(callee)
+            if top := self._tops.get(callee.key):
+                yield from (f"calls a function that holds {each}" for each in self._landmarks(top))
+        elif isinstance(node, Function):
+            yield from (f"holds {each}" for each in self._holdings(site))
+
+    def _of_parts(self, site: Site) -> Iterator[str]:
+        operands = [part for part in site.parts if not part.is_statement]
+        for part in operands:
+            role = ROLES[part.field]
+            yield from (f"has {role} that is {noun}" for noun in nouns_of(part.node)[:-1])
+            yield from (f"has {role} that {quality}" for quality in self._qualities(part))
+        yield from _of_order([part for part in operands if part.field in ("arguments", "elements")])
+        if CONTROL in nouns_of(site.node) or isinstance(site.node, s.Closure):
+            yield from (f"holds {each}" for each in self._holdings(site))
+
+    def _find_holdings(self, site: Site) -> Counter[str]:
+        """What lies inside it."""
+        held: Counter[str] = Counter()
+        for part in site.parts:
+            held.update(self._as_held(part))
+            held.update(self._holdings(part))
+        del held["several active calls"]
+        held.update(["several active calls"] * (held["an active call"] > 1))
+        return held
+
+    def _as_held(self, site: Site) -> Iterator[str]:
+        nouns, qualities = nouns_of(site.node), self._qualities(site)
+        yield from (noun for noun in nouns if noun not in (VALUE, STATEMENT))
+        if JUMP in nouns and site.parent and site.parent.is_statement:
+            yield "an early exit"
+        if site.varied:
+            yield from ["an active call"] * (CALL in nouns)
+            yield from ["a counted value"] * (COUNTED in qualities)
+            yield from ["a generic value"] * (
+                GENERIC in qualities or bool(getattr(site.node, "type_arguments", ()))
+            )
+
+    def _landmarks(self, site: Site) -> list[str]:
+        return [each for each in _LANDMARKS if each in self._holdings(site)]
+
+    def _find_context(self, site: Site) -> Facts:
+        parent = site.parent
+        if parent is None:
+            return tuple(self._of_function(site))
+        inside = [f"is in {noun}" for noun in nouns_of(parent.node)[:-1]]
+        if LOOP in nouns_of(parent.node):
+            inside += [f"is in a loop that holds {each}" for each in self._landmarks(parent)]
+            inside.append("runs in a loop")
+        elif not (parent.is_statement and site.is_statement) and not isinstance(parent.node, s.Ternary | s.Closure):
+            inside = []
+        after = [f"comes after {each}" for each in self._earlier(parent).get(site, ())]
+        return tuple(dict.fromkeys((*inside, *after, *self._context(parent))))
+
+    def _find_earlier(self, parent: Site) -> dict[Site, list[str]]:
+        """For each statement directly inside, the landmarks among those before it in its block."""
+        seen: dict[str, set[str]] = {}
+        earlier = {}
+        for part in parent.parts:
+            if part.is_statement:
+                before = seen.setdefault(part.field, set())
+                earlier[part] = [each for each in _LANDMARKS[:4] if each in before]
+                before.update(nouns_of(part.node), self._holdings(part))
+        return earlier
+
+    def _of_function(self, top: Site) -> Iterator[str]:
+        function = top.function
+        yield from (f"is in a function that holds {each}" for each in self._landmarks(top))
+        yield from ["is in a callee"] * (function.key != top.program.entry)
+        yield from ["is in generic code"] * bool(function.generics)
+        yield from ["is in a method"] * (function.kind is not FunctionKind.FREE)
+        yield from ["is in a function with an `inout` parameter"] * any(each.inout for each in function.parameters)
+        yield from ["runs in a loop"] * (function.key in self._looping())
+
+    def _called_in_loops(self) -> set[str]:
+        calls = [site for site in self.sites if isinstance(site.node, s.Call)]
+        found = {
+            call.node.function for call in calls if any(LOOP in nouns_of(each.node) for each in call.and_around())
+        }
+        while more := {call.node.function for call in calls if call.function.key in found} - found:
+            found |= more
+        return found
+
+
+def _role(site: Site) -> Iterator[str]:
+    if site.parent and (role := ROLES.get(site.field)):
+        yield from (f"is {role} of {noun}" for noun in nouns_of(site.parent.node)[:-1] if noun != CONTROL)
+        yield from ["is written"] * (site in written_places(site.parent))
+
+
+def _flow(site: Site) -> Iterator[str]:
+    if CONTROL in nouns_of(site.node) and site.is_statement:
+        return
+    yield "depends on an input" if site.varied else CONSTANT
+    if site.varied and site.field != "parameters":
+        yield ACTIVE if site.useful else "is never read"
+        yield from ["may go unread"] * (not site.always_useful)
+        yield from ["is used again"] * site.used_again
+
+
+def _saves_operands(node: object) -> bool:
+    """Whether it is an operation whose derivative depends on the values."""
+    return isinstance(node, s.Operation | s.Assign) and node.primitive in _NONLINEAR
+
+
+def _does_work(top: Site) -> bool:
+    """Whether a function's pullback must remember anything: values, a path, a length or another pullback."""
+    return any(
+        CONTROL in (nouns := nouns_of(each.node))
+        or (
+            each.varied
+            and (CALL in nouns or _saves_operands(each.node) or isinstance(each.node, s.Subscript | s.Append))
+        )
+        for each in top.and_below()
+    )
+
+
+def _declarations(top: Site) -> dict[str, Site]:
+    return {name: site for site in top.and_below() if site.parent for name in declared_names(site.node)}
+
+
+def _of_variable(declaration: Site | None) -> Iterator[str]:
+    if declaration is None or isinstance(declaration.node, s.Closure):
+        yield from ("names a parameter", "is not a local `var`")
+    elif getattr(declaration.node, "mutable", False):
+        yield "is a local `var`"
+        yield from ["starts as a constant"] * (not declaration.varied)
+    else:
+        yield from ("is a `let`", "is not a local `var`")
+
+
+def _of_callee(callee: Function) -> Iterator[str]:
+    yield from ["calls a generic function"] * bool(callee.generics)
+    yield from ["calls a method"] * (callee.kind is not FunctionKind.FREE)
+    yield "calls an annotated function" if callee.differentiable else "calls an unannotated function"
+    inouts = [each.inout for each in callee.parameters]
+    yield from ["passes an `inout`"] * any(inouts)
+    yield from ["passes its first argument `inout`"] * any(inouts[:1])
+    yield from ["passes several `inout`s"] * (sum(inouts) > 1)
+
+
+def _of_order(arguments: Sequence[Site]) -> Iterator[str]:
+    steps = set(pairwise(each.varied for each in arguments))
+    yield from ["has a constant before a varying argument"] * ((False, True) in steps)
+    yield from ["has a constant after a varying argument"] * ((True, False) in steps)
+    yield from ["has several varying arguments"] * (sum(each.varied for each in arguments) > 1)
+    yield from ["has two arguments of one type"] * (len({each.node.type for each in arguments}) < len(arguments))
+    yield from ["has over two arguments"] * (len(arguments) > 2)

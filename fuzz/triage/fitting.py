@@ -1,0 +1,90 @@
+"""Finds the trigger that best tells the programs which showed a fault from those which did not.
+
+A program is taken to fail if any one of its sites matches. The evidence is noisy both ways: a matching site may
+never run, and a failure may have another cause. So examples have weights, and each fact must earn its place.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzz.triage.facts import Facts, Survey
+from fuzz.triage.triggers import Trigger
+from fuzz.triage.vocabulary import nouns_of
+from oracles.language.program import Program
+
+# In the units of an example's weight: a near miss weighs 1, and by itself may be an accident.
+COST_OF_A_FACT = 1.1
+# A fact that is second best by itself is often half of the best pair.
+BEAM = 4
+MOST_FACTS = 6
+
+_Rank = tuple[float, int, int]  # the least is best: the loss, less the examples matched, how far off the facts are
+
+
+class Example(NamedTuple):
+    sites: frozenset[frozenset[str]]
+    failed: bool
+    weight: float
+
+    @classmethod
+    def of(cls, program: Program, failed: bool, weight: float) -> "Example":
+        survey = Survey(program)
+        return cls(frozenset(frozenset(survey.facts(site)) for site in survey.sites), failed, weight)
+
+    def holds(self, trigger: Trigger) -> bool:
+        return any(trigger.noun in site and site.issuperset(trigger.facts) for site in self.sites)
+
+
+def fit(program: Program, examples: Sequence[Example], cost: float = COST_OF_A_FACT) -> Trigger:
+    """It matches a site of the program. A higher cost for each fact gives a bolder guess.
+
+    Of equally good ones it is the widest, since experiments soon show a trigger to be too wide, and then the one
+    with the most particular words.
+    """
+    survey = Survey(program)
+    anchors = {survey.facts(site): len(nouns_of(site.node)) for site in survey.sites}
+    table = _Table([Example.of(program, True, 1), *examples], [fact for facts in anchors for fact in facts], cost)
+    fits = (each for facts, nouns in anchors.items() for each in table.fits(facts[:nouns], facts[nouns:]))
+    return min(fits, key=lambda each: each[0])[1]
+
+
+class _Table:
+    """A row for each fact, and a column for each site of each example."""
+
+    def __init__(self, examples: Sequence[Example], facts: Sequence[str], cost: float) -> None:
+        self._cost = cost
+        sites = [site for example in examples for site in example.sites]
+        self._rows = {fact: np.array([fact in site for site in sites]) for fact in dict.fromkeys(facts)}
+        self._owners = np.repeat(np.arange(len(examples)), [len(each.sites) for each in examples])
+        self._gains = np.array([each.weight if each.failed else -each.weight for each in examples])
+
+    def fits(self, nouns: Facts, facts: Facts) -> Iterator[tuple[tuple[_Rank, int], Trigger]]:
+        facts = tuple(dict.fromkeys(facts))
+        for breadth, noun in enumerate(nouns):
+            columns = np.flatnonzero(self._rows[noun])
+            rows = np.array([self._rows[fact][columns] for fact in facts], bool).reshape(len(facts), len(columns))
+            rank, chosen = self._search(rows, self._owners[columns])
+            yield (rank, breadth), Trigger(noun, tuple(facts[each] for each in chosen))
+
+    def _search(self, rows: NDArray[np.bool_], owners: NDArray[np.intp]) -> tuple[_Rank, tuple[int, ...]]:
+        present, starts = np.unique(owners, return_index=True)
+        gains = self._gains[present]
+        best: tuple[_Rank, tuple[int, ...]] = (round(-float(gains.sum()), 6), -len(present), 0), ()
+        beam: list[tuple[int, ...]] = [()]
+        for size in range(1, min(MOST_FACTS, len(rows)) + 1):
+            ranks: dict[tuple[int, ...], _Rank] = {}
+            for chosen in beam:
+                matching = np.logical_or.reduceat(rows & rows[list(chosen)].all(axis=0), starts, axis=1)
+                scores = zip((matching @ gains).tolist(), matching.sum(axis=1).tolist(), strict=True)
+                for row, (gain, width) in enumerate(scores):
+                    if row not in chosen:
+                        loss = round(size * self._cost - gain, 6)
+                        ranks[tuple(sorted((*chosen, row)))] = loss, -width, sum(chosen) + row
+            beam = sorted(ranks, key=ranks.__getitem__)[:BEAM]
+            best = min(best, (ranks[beam[0]], beam[0]))
+            if size > len(best[1]) + 1:
+                break
+        return best

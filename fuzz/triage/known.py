@@ -1,0 +1,71 @@
+"""Reads the causes that `--known` names."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from fuzz.case_files import CASE, find_cases, locate
+from fuzz.targets import registry
+from fuzz.targets.base import TargetOptions
+from fuzz.triage.causes import Cause
+from fuzz.triage.triggers import Trigger
+from oracles.language.case import Case, Header
+from oracles.language.casefile import read_any_case
+from oracles.language.errors import InputError
+from oracles.verdicts import Verdict
+
+
+class Known(NamedTuple):
+    places: tuple[str, ...] = ()  # as the user gave them
+    causes: tuple[Cause, ...] = ()
+
+
+def read_known(places: Sequence[str], targets: Iterable[str], options: TargetOptions, base: Path = Path()) -> Known:
+    """Those of the cases there that are faults of these targets. A file outside our subset has no sites."""
+    paths = [locate(place, base) for place in places]
+    for path in paths:
+        if not path.exists():
+            raise InputError(
+                f"{path}: there is no such file or folder; --known takes a corpus, a case or a run's folder"
+            )
+    causes: dict[str, Cause] = {}
+    cases = [case for file in find_cases(paths, widened=True) if isinstance(case := read_any_case(file), Case)]
+    for family in dict.fromkeys(map(registry.family_of, targets)):
+        for cause in (_cause(case, family) for case in cases if _is_fault_of(case, family, options)):
+            name = next(each for each in (cause.id, f"{cause.id}-{len(causes)}") if _is_free(each, cause, causes))
+            causes[name] = causes[name].widened(cause) if name in causes else replace(cause, id=name)
+    return Known(tuple(places), tuple(causes.values()))
+
+
+def _is_free(name: str, cause: Cause, causes: dict[str, Cause]) -> bool:
+    """Files of one name are one cause if they have the same code."""
+    return name not in causes or (causes[name].family, causes[name].case.program) == (
+        cause.family,
+        cause.case.program,
+    )
+
+
+def _is_fault_of(case: Case, family: str, options: TargetOptions) -> bool:
+    """A run with several planted faults cannot say which of them a case exposes."""
+    header = case.header
+    if header.faults:
+        return not set(header.faults).isdisjoint(options.faults)
+    if failing := _failing(header):
+        return any(registry.family_of(name) == family for name in failing)
+    return bool(header.triggers) or Path(case.path or "").name == CASE
+
+
+def _failing(header: Header) -> Sequence[str]:
+    return [known.target for known in header.expect if Verdict(known.verdict).is_finding]
+
+
+def _cause(case: Case, family: str) -> Cause:
+    path, header = Path(case.path or ""), case.header
+    triggers = tuple(Trigger.parse(text, header.workaround) for text in header.triggers)
+    stated = [name for name in _failing(header) if registry.family_of(name) == family]
+    # A campaign's case names only the configurations that were run, so nothing follows for the others.
+    spared = set(registry.resolve([family])) - set(registry.resolve(stated)) if stated and path.name != CASE else ()
+    return Cause(
+        path.absolute().parent.name if path.name == CASE else path.stem, family, case, triggers, frozenset(spared)
+    )

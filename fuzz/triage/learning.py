@@ -1,0 +1,43 @@
+"""Learns a reduced case's trigger: from the reducer's trials, from experiments, and from fresh programs."""
+
+from collections.abc import Iterable, Sequence
+
+from fuzz.checking import Result
+from fuzz.triage.fitting import COST_OF_A_FACT, Example, fit
+from fuzz.triage.probing import Prober
+from fuzz.triage.symptoms import shows
+from fuzz.triage.triggers import Trigger
+from oracles.language.case import Case
+
+# A large program that passes says less than a near miss: the site may be there and never run, or come to nothing.
+LARGE_PASS = 0.4
+# A reduction's successive failures are much alike, so each says little that the others do not.
+EARLIER_FAILURE = 0.6
+# The last trials are the nearest to the reduced case, and a table of more would be slow to fit.
+MOST_TRIALS = 250
+
+# What a fact costs in each successive guess. Only a bold one can be shown that facts are not needed.
+COSTS = (4.0, 2.0, COST_OF_A_FACT)
+PROBES_OF_A_GUESS = 5
+
+
+def trial_examples(trials: Sequence[tuple[Case, Result]], failure: Result) -> list[Example]:
+    """Those after the reducer's last success are one cut away from the reduced case."""
+    outcomes = [(case, shows(result, failure)) for case, result in trials[-MOST_TRIALS:]]
+    last = max((number for number, (_, failed) in enumerate(outcomes) if failed), default=-1)
+    return [
+        Example.of(case.program, failed, EARLIER_FAILURE if failed else 1 if number > last else LARGE_PASS)
+        for number, (case, failed) in enumerate(outcomes)
+        if failed is not None
+    ]
+
+
+def learn_trigger(case: Case, evidence: Iterable[Example], prober: Prober) -> Trigger:
+    """Each guess is tried on fresh programs that hold it."""
+    examples, tried = list(evidence), set()
+    for cost in COSTS:
+        if (guess := fit(case.program, examples, cost)) not in tried:
+            tried.add(guess)
+            outcomes = prober.probe(guess, PROBES_OF_A_GUESS)
+            examples += [Example.of(each.program, failed, 1 if failed else LARGE_PASS) for each, failed in outcomes]
+    return fit(case.program, examples)

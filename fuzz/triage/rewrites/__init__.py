@@ -1,0 +1,60 @@
+"""Rewrites of one site. Each is a function from a site to drafts, and gives none where it does not apply.
+
+They serve as experiments on a reduced case, to take known triggers out of a program, and as workarounds.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from enum import IntEnum, auto
+from typing import NamedTuple
+
+from fuzz.reduce.candidates import make_candidate
+from fuzz.reduce.drafts import draft_of
+from fuzz.reduce.pruning import without_unused_declarations
+from fuzz.triage.rewrites import calls, control, cuts, values
+from fuzz.triage.sites import Site
+from oracles.language.program import Program
+
+
+class Reach(IntEnum):
+    RESPELLING = auto()  # the same meaning in a sister construct; few faults have any one of these as a cure
+    RESHAPING = auto()  # the same meaning, but several things about the site change at once
+    CUT = auto()  # another meaning, so it is never offered as a workaround
+
+
+class Rewrite(NamedTuple):
+    words: str  # as a `// workaround:` line has it
+    reach: Reach
+    propose: Callable[[Site], Iterable[Program]]
+
+    def drafts(self, site: Site) -> Iterator[Program]:
+        """The proposals that can be made valid."""
+        for proposal in self.propose(site):
+            if case := make_candidate(proposal, site.program, sweep=False, tidy=False):
+                yield without_unused_declarations(draft_of(case))
+
+
+# The least intrusive come first.
+REWRITES = (
+    Rewrite("write the `repeat` loop with `while`", Reach.RESPELLING, control.repeat_as_while),
+    Rewrite("write the `for` loop with `while`", Reach.RESPELLING, control.for_as_while),
+    Rewrite("test the loop's condition inside its body", Reach.RESPELLING, control.condition_inside),
+    Rewrite("write the `guard` with `if`", Reach.RESPELLING, control.guard_as_if),
+    Rewrite("write the ternary with `if`", Reach.RESPELLING, control.ternary_as_if),
+    Rewrite("declare the struct's constant fields last", Reach.RESPELLING, values.constant_fields_last),
+    Rewrite("spell out the compound assignment", Reach.RESPELLING, values.plain_assignment),
+    Rewrite("concatenate in place of `append`", Reach.RESPELLING, values.append_as_concatenation),
+    Rewrite("build the array with `append`", Reach.RESPELLING, values.array_by_appending),
+    Rewrite("read the tuple's elements one by one", Reach.RESPELLING, values.elements_one_by_one),
+    Rewrite("make the method a free function", Reach.RESPELLING, calls.method_as_function),
+    Rewrite("reverse the callee's parameters", Reach.RESPELLING, calls.reverse_parameters),
+    Rewrite("add or remove the callee's `@differentiable`", Reach.RESPELLING, calls.toggle_annotation),
+    Rewrite("call a concrete copy of the generic function", Reach.RESPELLING, calls.concrete_copy),
+    Rewrite("make the generic struct concrete", Reach.RESPELLING, values.concrete_struct),
+    Rewrite("copy the value into a `var` first", Reach.RESHAPING, values.through_a_variable),
+    Rewrite("call the function directly", Reach.RESHAPING, calls.call_directly),
+    Rewrite("inline the call", Reach.RESHAPING, calls.inline),
+    Rewrite("remove the code whose result is never read", Reach.RESHAPING, cuts.remove_unread),
+    Rewrite("replace the expression", Reach.CUT, cuts.replace_expression),
+    Rewrite("flatten or drop the statement", Reach.CUT, cuts.flatten_statement),
+    Rewrite("simplify the type", Reach.CUT, cuts.simplify_type),
+)

@@ -1,0 +1,61 @@
+"""Whether two reduced cases show one fault. With no fix to try, it takes a cure or a trigger that they share."""
+
+from fuzz.triage.causes import Cause, Study
+from fuzz.triage.fitting import Example, fit
+from fuzz.triage.probing import Prober
+from fuzz.triage.symptoms import Kind
+from fuzz.triage.triggers import Trigger
+
+# More than any number of other examples can outweigh.
+_INDISPENSABLE = 1e6
+# A joint trigger that matches more of the two cases' near misses than this is not worth trying.
+MOST_NEAR_MISSES_MATCHED = 0.25
+# Where two faults are distinct, few of the programs between them fail.
+PROBES_IN_A_ROUND, ROUNDS, FAILURES_NEEDED = 3, 2, 3
+
+
+def plainly_same(old: Cause, new: Cause) -> bool:
+    """What can be told without running anything."""
+    assert new.study
+    if old.family != new.family:
+        return False
+    if old.study and old.study.respellings & new.study.respellings:
+        return old.study.symptom.kind is new.study.symptom.kind or old.is_held_by(new.case)
+    if old.study and _by_one_pass(old.study, new.study):
+        return True
+    # A known case without a trigger may be unreduced, so all that can be asked is whether it holds the new one.
+    holds = old.is_held_by(new.case) if old.triggers else new.is_held_by(old.case)
+    return holds and new.study.symptom in old.symptoms
+
+
+def _by_one_pass(old: Study, new: Study) -> bool:
+    """Wrong code shows in many ways and shapes, so the optional pass that makes it says more than either.
+
+    A crash names a pass too, but often one that every program needs, and that has many faults.
+    """
+    is_wrong_code = Kind.COMPILER not in (old.symptom.kind, new.symptom.kind)
+    return is_wrong_code and bool(new.blamed) and old.blamed == new.blamed and old.respellings == new.respellings
+
+
+def joint_trigger(old: Cause, new: Cause, prober: Prober) -> Trigger | None:
+    """One that matches both cases, if it fits all their near misses or fresh programs that hold it fail."""
+    assert new.study
+    if old.study is None or (old.study.respellings and new.study.respellings):
+        return None
+    blamed_alike = old.study.blamed == new.study.blamed
+    if not blamed_alike or not (new.study.blamed or new.study.symptom in old.symptoms):
+        return None
+    near_misses = (*old.study.near_misses, *new.study.near_misses)
+    ruled_out = [each for each in near_misses if not any(map(each.holds, (*old.triggers, *new.triggers)))]
+    theirs = Example.of(old.case.program, True, _INDISPENSABLE)
+    joint = fit(new.case.program, [theirs, *ruled_out], cost=0.5)
+    matched = sum(each.holds(joint) for each in ruled_out)
+    if not theirs.holds(joint) or matched > MOST_NEAR_MISSES_MATCHED * len(ruled_out):
+        return None
+    if ruled_out and not (matched or old.study.respellings or new.study.respellings):
+        return joint
+    failures = 0
+    for _ in range(ROUNDS):
+        if not (failures := failures + sum(failed for _, failed in prober.probe(joint, PROBES_IN_A_ROUND))):
+            break
+    return joint if failures >= FAILURES_NEEDED else None

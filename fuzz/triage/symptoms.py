@@ -1,0 +1,54 @@
+"""How a failure shows, at the grain at which one cause usually keeps it."""
+
+from collections.abc import Iterable
+from enum import IntEnum
+from typing import NamedTuple
+
+from fuzz.checking import Result
+from fuzz.reduce import Failure
+from oracles.verdicts import Verdict
+
+
+class Kind(IntEnum):
+    """Each hides those after it."""
+
+    COMPILER = 1
+    MISUSE = 2  # of memory, or a trap or a hang
+    NUMBERS = 3
+    LEAK = 4
+
+
+_KINDS = {
+    **dict.fromkeys((Verdict.WRONG_VALUE, Verdict.WRONG_GRADIENT), Kind.NUMBERS),
+    **dict.fromkeys((Verdict.LEAK, Verdict.MEMORY_GROWTH), Kind.LEAK),
+}
+
+
+def kind_of(result: Result) -> Kind | None:
+    if (failure := Failure.of(result)) is None:
+        return None
+    return _KINDS.get(failure.verdict, Kind.MISUSE) if failure.at_run_time else Kind.COMPILER
+
+
+def _signature(result: Result) -> str:
+    return result.judgement.signature if result.judgement else ""
+
+
+def shows(result: Result, failure: Result) -> bool | None:
+    """Whether a run shows what `failure` did. None if it cannot tell, since something else may hide it."""
+    seen, sought = kind_of(result), kind_of(failure)
+    assert sought is not None
+    if seen is None:
+        return False if result.verdict is Verdict.PASS else None
+    if seen is sought:
+        return True if _signature(result) == _signature(failure) else None
+    return False if seen > sought else None
+
+
+class Symptom(NamedTuple):
+    target: str
+    kind: Kind
+
+
+def symptoms_of(results: Iterable[Result]) -> frozenset[Symptom]:
+    return frozenset(Symptom(each.target, kind) for each in results if (kind := kind_of(each)))

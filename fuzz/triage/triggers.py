@@ -1,0 +1,47 @@
+"""A trigger: the facts that a site must have for a fault to show there."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from fuzz.triage.facts import Survey
+from fuzz.triage.sites import Site
+from fuzz.triage.vocabulary import nouns_of
+
+
+@dataclass(frozen=True, slots=True)
+class Trigger:
+    noun: str
+    facts: tuple[str, ...]
+    cure: str | None = field(default=None, compare=False)  # the rewrite to try first at a site that matches
+
+    @classmethod
+    def parse(cls, text: str, cure: str | None = None) -> "Trigger":
+        noun, *facts = (" ".join(part.split()) for part in text.split(";"))
+        return cls(noun, tuple(filter(None, facts)), cure)
+
+    def __str__(self) -> str:
+        return "; ".join((self.noun, *self.facts))
+
+    @property
+    def in_words(self) -> str:
+        *others, last = self.facts or [""]
+        listed = f"{', '.join(others)} and {last}" if others else last
+        return f"{self.noun} that {listed}" if listed else self.noun
+
+    def covers(self, other: "Trigger") -> bool:
+        """Whether it is the other with some facts left out."""
+        return self.noun == other.noun and set(self.facts) < set(other.facts)
+
+
+def matches(survey: Survey, triggers: Iterable[Trigger]) -> Iterator[tuple[Site, Trigger]]:
+    by_noun: dict[str, list[Trigger]] = {}
+    for trigger in triggers:
+        by_noun.setdefault(trigger.noun, []).append(trigger)
+    for site in survey.sites if by_noun else ():
+        if possible := [trigger for noun in nouns_of(site.node) for trigger in by_noun.get(noun, ())]:
+            facts = set(survey.facts(site))
+            yield from ((site, trigger) for trigger in possible if facts.issuperset(trigger.facts))
+
+
+def holds(survey: Survey, triggers: Iterable[Trigger]) -> bool:
+    return any(matches(survey, triggers))

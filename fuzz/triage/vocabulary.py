@@ -1,0 +1,161 @@
+"""The words for constructs and types. Case files store them in triggers, so add to them rather than rename."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import pairwise
+
+from oracles.language import syntax as s
+from oracles.language.primitives import ARITHMETIC, COMPARISONS, PRIMITIVES, UNARY_MATHS, Form
+from oracles.language.program import Function, Parameter, Program
+from oracles.language.types import (
+    REALS,
+    VOID,
+    ArrayType,
+    FunctionType,
+    ScalarType,
+    StructType,
+    TrackedType,
+    TupleType,
+    Type,
+    TypeParameter,
+)
+
+VALUE, STATEMENT = "a value", "a statement"
+LOOP, BRANCH, CONTROL, JUMP, CALL = "a loop", "a branch", "a branch or loop", "a jump", "a call"
+COUNTED, GENERIC = "has a counted type", "has a generic type"
+
+# What a node is, from the most particular to the most general.
+_NOUNS: dict[type, tuple[str, ...]] = {
+    Function: ("a function",),
+    Parameter: ("a parameter", VALUE),
+    s.Literal: ("a literal", VALUE),
+    s.Variable: ("a variable", VALUE),
+    s.Member: ("a field", "a part of a value", VALUE),
+    s.Element: ("a tuple's element", "a part of a value", VALUE),
+    s.Subscript: ("an array's element", "a part of a value", VALUE),
+    s.Logical: ("a logical operator", BRANCH, CONTROL, VALUE),
+    s.Ternary: ("a ternary", BRANCH, CONTROL, VALUE),
+    s.MakeTuple: ("a tuple literal", "an aggregate", VALUE),
+    s.MakeArray: ("an array literal", "an aggregate", VALUE),
+    s.MakeStruct: ("a struct's initializer", "an aggregate", VALUE),
+    s.Call: ("a direct call", CALL, VALUE),
+    s.RequirementCall: ("a call of a requirement", CALL, VALUE),
+    s.ValueCall: ("a call of a function value", CALL, VALUE),
+    s.FunctionReference: ("a function's name", "a function value", VALUE),
+    s.Closure: ("a closure", "a function value", VALUE),
+    s.Declare: ("a declaration", STATEMENT),
+    s.Destructure: ("a tuple pattern", "a declaration", STATEMENT),
+    s.Assign: ("an assignment", "a write", STATEMENT),
+    s.Append: ("an `append`", "a write", STATEMENT),
+    s.Evaluate: ("an expression statement", STATEMENT),
+    s.If: ("an `if`", BRANCH, CONTROL, STATEMENT),
+    s.Guard: ("a `guard`", BRANCH, CONTROL, STATEMENT),
+    s.For: ("a `for` loop", LOOP, CONTROL, STATEMENT),
+    s.While: ("a `while` loop", LOOP, CONTROL, STATEMENT),
+    s.Repeat: ("a `repeat` loop", LOOP, CONTROL, STATEMENT),
+    s.Break: ("a `break`", JUMP, STATEMENT),
+    s.Continue: ("a `continue`", JUMP, STATEMENT),
+    s.Return: ("a `return`", JUMP, STATEMENT),
+}
+_FAMILIES = {
+    **dict.fromkeys((*ARITHMETIC, "neg"), "an arithmetic operation"),
+    **dict.fromkeys(COMPARISONS, "a comparison"),
+    **dict.fromkeys((*UNARY_MATHS, "pow", "fma", "minimum", "maximum"), "a maths function"),
+}
+_OPERATIONS = {
+    "concatenate": "a concatenation",
+    "convert": "a conversion",
+    "track": "a Tracked's initializer",
+    "neg": "a negation",
+}
+# What a part is to the node that holds it, by the field. The two arms of a branch are not told apart.
+ROLES = {
+    **dict.fromkeys(("if_true", "if_false"), "an arm"),
+    **dict.fromkeys(("start", "stop"), "a bound"),
+    **dict.fromkeys(("left", "right", "condition"), "a condition"),
+    "arguments": "an argument",
+    "elements": "an element",
+    "base": "a base",
+    "index": "an index",
+    "callee": "a callee",
+    "place": "a target",
+    "value": "an operand",
+}
+# Compilers pass a value of more words than this by address.
+_SMALL_WORDS = 4
+
+
+def nouns_of(node: object) -> tuple[str, ...]:
+    if isinstance(node, s.Operation):
+        return _operation_nouns(node.primitive)
+    if isinstance(node, s.Assign) and node.primitive:
+        return (*_operation_nouns(node.primitive)[:-1], *_NOUNS[s.Assign])
+    return _NOUNS[type(node)]
+
+
+@cache
+def _operation_nouns(primitive: str) -> tuple[str, ...]:
+    spelling = PRIMITIVES[primitive].spelling
+    spelling = f".{spelling}" if PRIMITIVES[primitive].form is Form.PROPERTY else spelling
+    own = _OPERATIONS.get(primitive, f"a use of `{spelling}`")
+    return (own, *filter(None, [_FAMILIES.get(primitive)]), "an operation", VALUE)
+
+
+def type_facts(type_: Type, program: Program) -> Iterator[str]:
+    match type_:
+        case ScalarType(name):
+            yield from ["has a floating-point type"] * (type_ in REALS)
+            yield f"has type {name}"
+        case TrackedType():
+            yield "is Tracked"
+        case ArrayType(element):
+            yield "is an array"
+            yield from ["has counted elements"] * _is_counted(element, program)
+            yield from ["has aggregate elements"] * isinstance(element, StructType | TupleType | ArrayType)
+        case TupleType(elements):
+            yield "has no result" if type_ == VOID else "is a tuple"
+            yield from ["has aggregate elements"] * any(_parts(each, program) for each in elements)
+        case StructType(name):
+            yield "is a struct"
+            yield from _field_facts(program.varying_fields(name))
+            yield from ["has aggregate fields"] * any(_parts(each, program) for each in _parts(type_, program))
+        case FunctionType():
+            yield "has a function type"
+        case TypeParameter():
+            yield "has a type parameter as its type"
+    if isinstance(type_, TypeParameter) or (isinstance(type_, StructType) and type_.arguments):
+        yield GENERIC
+    if _is_counted(type_, program):
+        yield COUNTED
+    if _words(type_, program) > _SMALL_WORDS:
+        yield "is large"
+        yield from ["has a small tangent"] * (_words(type_, program, tangent=True) <= _SMALL_WORDS)
+
+
+def _field_facts(varying: Sequence[bool]) -> Iterator[str]:
+    if (False, True) in pairwise(varying):
+        yield "has a constant field before a differentiable one"
+    if (True, False) in pairwise(varying):
+        yield "has a constant field after a differentiable one"
+    yield from ["has a constant field"] * (not all(varying))
+    yield from ["has several differentiable fields"] * (sum(varying) > 1)
+
+
+def _parts(type_: Type, program: Program) -> Sequence[Type]:
+    if isinstance(type_, StructType):
+        return program.field_types(type_)
+    return type_.elements if isinstance(type_, TupleType) else ()
+
+
+def _is_counted(type_: Type, program: Program) -> bool:
+    is_reference = isinstance(type_, TrackedType | ArrayType | FunctionType)
+    return is_reference or any(_is_counted(each, program) for each in _parts(type_, program))
+
+
+def _words(type_: Type, program: Program, *, tangent: bool = False) -> int:
+    if not isinstance(type_, StructType | TupleType):
+        return 1
+    parts = _parts(type_, program)
+    if tangent and isinstance(type_, StructType):
+        parts = [each for each, varies in zip(parts, program.varying_fields(type_.name), strict=True) if varies]
+    return sum(_words(each, program, tangent=tangent) for each in parts)
