@@ -20,7 +20,10 @@ from fuzz.replay.wording import outcome_text
 from fuzz.target_cache import TargetCache
 from fuzz.targets import registry
 from fuzz.targets.base import Target
-from oracles.language.case import Case
+from fuzz.triage.causes import Cause
+from fuzz.triage.known import known_among
+from fuzz.triage.recognition import recognize
+from oracles.language.case import Case, Header
 from oracles.language.casefile import parse_any_case
 from oracles.language.errors import InputError
 from oracles.language.printer import print_declarations
@@ -71,6 +74,16 @@ class Corpus:
         if not force and (twin := self._twin(parse_any_case(text), failures[0], target)):
             return Addition(twin, False, failures[0], len(strays))
 
+        if reduce and isinstance(smaller := parse_any_case(text), Case):
+            recognition = recognize(smaller, failures[0], target, [] if force else self._causes(target))
+            if recognition.known:
+                path_of_twin = next(
+                    each.case.path for each in recognition.causes if each.id == recognition.known[0]
+                )
+                return Addition(Path(path_of_twin or ""), False, failures[0], len(strays))
+            if recognition.new and not smaller.header.triggers:
+                text = with_header(text, _with_cause(smaller.header, recognition.new[0].case.header))
+
         content = _settled(text, target)
         path = self._folder / f"{(name or f'{failures[0].verdict}-{digest(text)}').removesuffix('.swift')}.swift"
         if path.exists():
@@ -78,6 +91,9 @@ class Corpus:
         write_case(path, content)
         self._cases[path] = read_corpus_case(path)
         return Addition(path, True, failures[0], len(strays))
+
+    def _causes(self, target: Target) -> Sequence[Cause]:
+        return known_among(self._cases.values(), [target.name], target.options)
 
     def _twin(self, case: AnyCase, failure: Result, target: Target) -> Path | None:
         """A case that states this failure, and has the same code or crashes the compiler in the same place."""
@@ -96,6 +112,11 @@ class Corpus:
             with suppress(InputError):
                 self._failures[key] = Failure.of(check_case(self._cases[path], [target], confirm=False)[0])
         return self._failures[key]
+
+
+def _with_cause(header: Header, learned: Header) -> Header:
+    description = header.description or learned.description
+    return replace(header, description=description, triggers=learned.triggers, workaround=learned.workaround)
 
 
 def _states(case: AnyCase, failure: Result, target: Target) -> bool:

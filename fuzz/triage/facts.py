@@ -1,5 +1,6 @@
 """What can be said of a site, in words that complete "a variable that ...". None is about any one compiler."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
@@ -33,6 +34,15 @@ ACTIVE, CONSTANT, HEAP = "is active", "is constant", "leaves a heap object for t
 # What is said of a whole function, or of what precedes a site. More would mostly be coincidence.
 _LANDMARKS = (LOOP, BRANCH, CONTROL, "an early exit", "an active call", "several active calls", "a counted value")
 _NONLINEAR = frozenset(("mul", "div", "pow", "fma", "minimum", "maximum", *UNARY_MATHS))
+# These say how the code round a site happens to be written, which reduction settles one way or another.
+_INCIDENTAL = re.compile(
+    r"has an? \w+ that (is an? |names |has type |is not )|is an? (operand|argument|element|base|target) of "
+    r"|holds an? (use of|literal|variable|declaration|operation|part of)|comes after |has \w+ (varying )?arguments"
+)
+
+
+def is_incidental(fact: str) -> bool:
+    return _INCIDENTAL.match(fact) is not None
 
 
 class Survey:
@@ -59,10 +69,10 @@ class Survey:
         self.analysed_sites()
         return (
             *nouns_of(site.node),
-            *_role(site),
             *self._qualities(site),
             *self._of_call(site),
             *self._of_parts(site),
+            *_role(site),
             *self._context(site),
         )
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzz.triage.facts import Facts, Survey
+from fuzz.triage.facts import Facts, Survey, is_incidental
 from fuzz.triage.triggers import Trigger
-from fuzz.triage.vocabulary import nouns_of
+from fuzz.triage.vocabulary import VARIABLE, nouns_of
 from oracles.language.program import Program
 
 # In the units of an example's weight: a near miss weighs 1, and by itself may be an accident.
@@ -20,6 +20,8 @@ COST_OF_A_FACT = 1.1
 # A fact that is second best by itself is often half of the best pair.
 BEAM = 4
 MOST_FACTS = 6
+# A reduced case has many incidental facts, and one of them often fits its few near misses by chance.
+INCIDENTAL_MARKUP = 2
 
 _Rank = tuple[float, int, int]  # the least is best: the loss, less the examples matched, how far off the facts are
 
@@ -63,13 +65,17 @@ class _Table:
 
     def fits(self, nouns: Facts, facts: Facts) -> Iterator[tuple[tuple[_Rank, int], Trigger]]:
         facts = tuple(dict.fromkeys(facts))
-        for breadth, noun in enumerate(nouns):
+        costs = [self._cost * (INCIDENTAL_MARKUP if is_incidental(fact) else 1) for fact in facts]
+        # The reducer turns every value that it can into a variable, so being one is no sign that it matters.
+        for breadth, noun in enumerate(nouns[::-1] if VARIABLE in nouns else nouns):
             columns = np.flatnonzero(self._rows[noun])
             rows = np.array([self._rows[fact][columns] for fact in facts], bool).reshape(len(facts), len(columns))
-            rank, chosen = self._search(rows, self._owners[columns])
+            rank, chosen = self._search(rows, self._owners[columns], costs)
             yield (rank, breadth), Trigger(noun, tuple(facts[each] for each in chosen))
 
-    def _search(self, rows: NDArray[np.bool_], owners: NDArray[np.intp]) -> tuple[_Rank, tuple[int, ...]]:
+    def _search(
+        self, rows: NDArray[np.bool_], owners: NDArray[np.intp], costs: Sequence[float]
+    ) -> tuple[_Rank, tuple[int, ...]]:
         present, starts = np.unique(owners, return_index=True)
         gains = self._gains[present]
         best: tuple[_Rank, tuple[int, ...]] = (round(-float(gains.sum()), 6), -len(present), 0), ()
@@ -81,7 +87,7 @@ class _Table:
                 scores = zip((matching @ gains).tolist(), matching.sum(axis=1).tolist(), strict=True)
                 for row, (gain, width) in enumerate(scores):
                     if row not in chosen:
-                        loss = round(size * self._cost - gain, 6)
+                        loss = round(sum(costs[each] for each in chosen) + costs[row] - gain, 6)
                         ranks[tuple(sorted((*chosen, row)))] = loss, -width, sum(chosen) + row
             beam = sorted(ranks, key=ranks.__getitem__)[:BEAM]
             best = min(best, (ranks[beam[0]], beam[0]))

@@ -145,6 +145,7 @@ class _Liveness:
         names = [*declared_names(node), *(place.root.node.name for place in written_places(site))]
         self._note_writes(site, names, live)
         if isinstance(node, s.Assign) and isinstance(node.place, s.Variable) and not node.primitive:
+            site.parts[0].useful, site.parts[0].always_useful = site.useful, site.always_useful
             return self._operands(site, site.parts[1:], live.without(names))
         return self._operands(site, site.parts, live.without(declared_names(node)))
 

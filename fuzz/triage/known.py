@@ -10,7 +10,7 @@ from fuzz.targets import registry
 from fuzz.targets.base import TargetOptions
 from fuzz.triage.causes import Cause
 from fuzz.triage.triggers import Trigger
-from oracles.language.case import Case, Header
+from oracles.language.case import Case, ForeignCase, Header
 from oracles.language.casefile import read_any_case
 from oracles.language.errors import InputError
 from oracles.verdicts import Verdict
@@ -22,20 +22,27 @@ class Known(NamedTuple):
 
 
 def read_known(places: Sequence[str], targets: Iterable[str], options: TargetOptions, base: Path = Path()) -> Known:
-    """Those of the cases there that are faults of these targets. A file outside our subset has no sites."""
     paths = [locate(place, base) for place in places]
     for path in paths:
         if not path.exists():
             raise InputError(
                 f"{path}: there is no such file or folder; --known takes a corpus, a case or a run's folder"
             )
+    cases = map(read_any_case, find_cases(paths, widened=True))
+    return Known(tuple(places), known_among(cases, targets, options))
+
+
+def known_among(
+    given: Iterable[Case | ForeignCase], targets: Iterable[str], options: TargetOptions
+) -> tuple[Cause, ...]:
+    """The cases that are faults of these targets. A file outside our subset has no sites, so it is left out."""
     causes: dict[str, Cause] = {}
-    cases = [case for file in find_cases(paths, widened=True) if isinstance(case := read_any_case(file), Case)]
+    cases = [case for case in given if isinstance(case, Case)]
     for family in dict.fromkeys(map(registry.family_of, targets)):
         for cause in (_cause(case, family) for case in cases if _is_fault_of(case, family, options)):
             name = next(each for each in (cause.id, f"{cause.id}-{len(causes)}") if _is_free(each, cause, causes))
             causes[name] = causes[name].widened(cause) if name in causes else replace(cause, id=name)
-    return Known(tuple(places), tuple(causes.values()))
+    return tuple(causes.values())
 
 
 def _is_free(name: str, cause: Cause, causes: dict[str, Cause]) -> bool:

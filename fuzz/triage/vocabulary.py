@@ -20,7 +20,7 @@ from oracles.language.types import (
     TypeParameter,
 )
 
-VALUE, STATEMENT = "a value", "a statement"
+VALUE, VARIABLE, STATEMENT = "a value", "a variable", "a statement"
 LOOP, BRANCH, CONTROL, JUMP, CALL = "a loop", "a branch", "a branch or loop", "a jump", "a call"
 COUNTED, GENERIC = "has a counted type", "has a generic type"
 
@@ -29,7 +29,7 @@ _NOUNS: dict[type, tuple[str, ...]] = {
     Function: ("a function",),
     Parameter: ("a parameter", VALUE),
     s.Literal: ("a literal", VALUE),
-    s.Variable: ("a variable", VALUE),
+    s.Variable: (VARIABLE, VALUE),
     s.Member: ("a field", "a part of a value", VALUE),
     s.Element: ("a tuple's element", "a part of a value", VALUE),
     s.Subscript: ("an array's element", "a part of a value", VALUE),

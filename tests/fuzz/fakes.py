@@ -1,6 +1,7 @@
 """Targets that compile nothing: they repeat the oracle's numbers, or spoil them in some set way."""
 
 import os
+import re
 import signal
 import subprocess
 import tempfile
@@ -16,6 +17,7 @@ from fuzz.targets.base import Target, TargetOptions, TargetUnavailableError
 from oracles.language.casefile import format_case
 from oracles.language.errors import InputError
 from oracles.language.features import FEATURES
+from oracles.language.printer import print_declarations
 from oracles.numeric import LARGE_BUDGET, evaluate
 from oracles.observation import EVENT, Ending, EventKind, MemoryModel, Observation, Trace
 from tests.oracles.runs import right_outputs
@@ -61,7 +63,7 @@ class FakeTarget(Target):
         name: f"behaves as {name}"
         for name in (
             *("right", "narrow", "wrong", "also-wrong", "crash", "rejected", "unwatched", "flaky", "missing"),
-            *("dies-once", "dies", "raises", "bad-flag", "hangs", "grows"),
+            *("dies-once", "dies", "raises", "bad-flag", "hangs", "grows", "picky"),
         )
     }
     usual_configurations = ("right", "narrow")
@@ -96,6 +98,11 @@ class FakeTarget(Target):
         return wrong(case) if is_unlucky(case) else right(case)
 
     _also_wrong = _wrong
+
+    def _picky(self, case):
+        """Two faults, each with a plain trigger."""
+        text = print_declarations(case.program)
+        return crash(case) if "repeat" in text else wrong(case) if re.search(r"\btanh\(", text) else right(case)
 
     def _flaky(self, case):
         return crash(case) if self.calls == 1 else right(case)

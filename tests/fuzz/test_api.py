@@ -73,3 +73,17 @@ def test_bad_arguments_say_what_to_change():
         programs(without=["fro"])
     with pytest.raises(api.InputError, match="choose from"):
         api.check(SINE, "natvie")
+
+
+def test_known_faults_are_steered_round_and_are_no_finding():
+    @settings(
+        max_examples=15, deadline=None, database=None, derandomize=True, suppress_health_check=list(HealthCheck)
+    )
+    @given(programs(known="shipped", faults="imprecise-rule", features=["maths"]))
+    def never_fails(program):
+        api.check(program, faults="imprecise-rule")
+
+    never_fails()
+    case = api.parse_case("@differentiable(reverse) func f(_ x: Double) -> Double { x * sin(x * x) }")
+    with pytest.raises(api.KnownFaultError):
+        api.check(case, faults="imprecise-rule", known="shipped")

@@ -46,6 +46,7 @@ def test_a_target_never_sees_a_case_with_a_feature_that_it_lacks(subjects):
     [
         (3, [crash], [crash], "compiler-crash"),
         (3, [crash], [wrong], "wrong-gradient"),
+        (3, [crash], [wrong, crash], "wrong-gradient (only sometimes)"),
         (3, [crash], [right, right, crash], "compiler-crash (only sometimes)"),
         (3, [crash], [right], "compiler-crash (only in a batch)"),
         (1, [crash], [right], "compiler-crash (only sometimes)"),

@@ -148,3 +148,11 @@ def test_any_chain_of_passes_gives_cases_that_read_back():
                     assert format_case(parse_case(text := format_case(subject.case))) == text
                     draft, made = draft_of(subject.case), made + 1
     assert made > 25
+
+
+def test_an_invalid_proposal_is_dropped_before_it_is_renamed():
+    source = f"""{RING}struct S: R {{ var u: Double
+        @differentiable(reverse) static func * (a: S, b: S) -> S {{ S(u: a.u * b.u) }} }}
+        func g<T: R>(_ t: T) -> T {{ t * t }}
+        {ENTRY} {{ g(S(u: x)).u }}"""
+    assert all("func *" in text for text in simpler(signatures.simplify_functions, source))

@@ -21,6 +21,7 @@ def test_a_finding_is_added_reduced_and_once_and_then_replays(gradsmith, case):
         (str(added), False),
     ]
     assert count_statements(read_case(added).program) == 1
+    assert read_case(added).header.triggers[0].startswith("a use of `sin`")
     assert gradsmith("replay new --json").json["statuses"] == {"as-expected": 3}
 
 

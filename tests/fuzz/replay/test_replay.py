@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from fuzz.replay.files import find_cases, shipped_corpus
+from fuzz.case_files import find_cases, shipped_corpus
 
 FOREIGN = "class C { let n = (#line) } // (\n@differentiable(reverse)\nfunc f(_ x: Double) -> Double { return x }\n"
 
@@ -137,5 +137,5 @@ def test_only_cases_are_found_and_each_once(case):
 
 def test_the_default_is_the_shipped_corpus(gradsmith, monkeypatch, case):
     assert (shipped_corpus() / "tour").is_dir()
-    monkeypatch.setattr("fuzz.replay.files.shipped_corpus", lambda: case("a").parent)
+    monkeypatch.setattr("fuzz.case_files.shipped_corpus", lambda: case("a").parent)
     assert gradsmith("replay --target fake:right --json").json["cases"] == 1

@@ -82,7 +82,7 @@ def test_links_and_modes_are_kept(gradsmith, case):
 @pytest.mark.parametrize("argument", ["", "cases/corpus/a.swift", "."])
 def test_an_installed_package_is_never_written(gradsmith, case, monkeypatch, argument):
     path = case("corpus/a")
-    monkeypatch.setattr("fuzz.replay.files._PACKAGE", Path("cases").resolve())
+    monkeypatch.setattr("fuzz.case_files._PACKAGE", Path("cases").resolve())
     before = path.read_bytes()
     answer = gradsmith(f"replay {argument} --target fake:crash --update")
     assert (answer.status, path.read_bytes()) == (2, before)

@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from fuzz.replay.files import find_cases, shipped_corpus
+from fuzz.case_files import find_cases, shipped_corpus
 from fuzz.replay.plan import Selection
 from fuzz.replay.runner import replay_file
 from fuzz.replay.trials import Status

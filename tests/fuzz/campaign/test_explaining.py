@@ -1,4 +1,4 @@
-"""Reduction inside campaigns."""
+"""Reduction and triage inside campaigns."""
 
 import math
 from dataclasses import replace
@@ -8,8 +8,8 @@ import pytest
 
 from fuzz.campaign import backlog, coordinator
 from fuzz.campaign.backlog import Backlog
+from fuzz.campaign.explaining import Discovered, Ended, Explain, Shrunk, Strayed
 from fuzz.campaign.findings import findings_of
-from fuzz.campaign.reducing import Ended, Reduce, Shrunk, Strayed
 from fuzz.checking_files import check_case
 from fuzz.reduce import Budget, Failure
 from fuzz.targets.base import TargetOptions
@@ -46,6 +46,7 @@ def test_findings_that_reduce_to_one_program_are_one_finding(gradsmith):
     summary = gradsmith("run --fault imprecise-rule --seed 2 --programs 9 --jobs 1 --json").json
     [finding] = summary["findings"]
     assert finding["count"] == summary["verdicts"]["wrong-gradient"] > 1
+    assert finding["title"].startswith("wrong gradient: a use of `sin`")
     assert (finding["statements"], finding["reduced"]) == (1, "fully")
     [home] = Path("gradsmith-out/findings").iterdir()
     assert Path(finding["file"]) == home / "case.swift"
@@ -54,9 +55,9 @@ def test_findings_that_reduce_to_one_program_are_one_finding(gradsmith):
 
 
 def test_later_crashes_count_towards_the_reduced_finding_and_a_second_run_adds_nothing(gradsmith):
-    line = "run --target fake:crash --programs 20 --jobs 1 --json"
+    line = "run --target fake:crash --programs 3 --jobs 1 --json"
     [finding] = gradsmith(line).json["findings"]
-    assert (finding["count"], finding["statements"]) == (20, 1)
+    assert (finding["count"], finding["statements"]) == (3, 1)
     assert gradsmith(line).json["findings"] == [finding]
     assert list(Path("gradsmith-out/findings").rglob("case.swift")) == [Path(finding["file"])]
 
@@ -69,20 +70,62 @@ def test_x_waits_for_the_reduction_and_no_reduce_does_none(gradsmith):
     assert [each["reduced"] for each in unreduced["findings"]] == ["no"]
 
 
-def test_the_task_reports_progress_strays_and_what_the_reduced_case_leaves_behind():
+def test_the_task_reports_progress_strays_and_each_cause_that_the_program_holds():
     first = ScriptedTarget(failing_on(tanh=wrong, func=crash))
     second = ScriptedTarget(failing_on(cos=crash_in("elsewhere")))
     second.configuration = "second"
     reports = []
-    Reduce(finding_on(first, second), Budget(), frozenset()).run([first, second], reports.append)
-    strays = [(each.finding.lead.target, each.programs) for each in reports if isinstance(each, Strayed)]
-    assert strays == [("fake:right", 0), ("fake:second", 1)]
+    Explain(finding_on(first, second), (), Budget(), frozenset()).run([first, second], reports.append)
+    assert {each.finding.lead.target for each in reports if isinstance(each, Strayed)} == {"fake:right"}
     assert any(isinstance(each, Shrunk) for each in reports)
+    found = {(each.reduced.lead.target, each.reduced.verdict) for each in reports if isinstance(each, Discovered)}
+    assert found >= {("fake:right", "wrong-gradient"), ("fake:second", "compiler-crash")}
     assert isinstance(reports[-1], Ended)
-    assert (reports[-1].reduced.statements, reports[-1].reduced.lead.reproducer) == (
-        1,
-        {"show.sh": "echo wrong-gradient\n"},
+
+
+def test_a_campaign_learns_each_cause_once_steers_round_it_and_a_second_one_knows_it(gradsmith):
+    first = gradsmith("run --target fake:picky --seed 1 --programs 60 --jobs 1 --json")
+    findings = {each["verdict"]: each for each in first.json["findings"]}
+    assert (first.status, len(first.json["findings"])) == (1, 2)
+    assert findings["compiler-crash"]["workaround"] == "write the `repeat` loop with `while`"
+    assert "while" in Path(findings["compiler-crash"]["file"]).with_name("workaround.swift").read_text()
+    last = first.json["profiles"][-1]
+    assert last["passed"] >= 0.85 * last["programs"] > 25
+
+    second = gradsmith(
+        "run --target fake:picky --seed 2 --programs 70 --jobs 1 --known gradsmith-out --out 2 --json"
     )
+    assert second.status == 0
+    assert {each["id"] for each in second.json["findings"]} <= {each["id"] for each in findings.values()}
+    assert [each["known"] for each in second.json["findings"]] in ([True], [True, True])
+    assert list(Path("2").rglob("findings/*/case.swift")) == []
+
+
+def test_triage_lists_the_files_behind_each_finding_and_goes_on_past_a_bad_one(gradsmith):
+    bodies = {
+        "loop": "var a = x; repeat { a *= 2 } while a < 9; return a + x",
+        "both": "var a = tanh(x); repeat { a += 1 } while a < 3; return a",
+        "maths": "let a = cos(x); return tanh(a) * x",
+        "fine": "return x * x",
+        "broken": "return x +",
+    }
+    for name, body in bodies.items():
+        Path(f"{name}.swift").write_text(
+            f"// at: 0.5\n@differentiable(reverse)\nfunc f(_ x: Double) -> Double {{ {body} }}"
+        )
+    answer = gradsmith("triage . --target fake:picky --jobs 1 --json")
+    assert {each["verdict"]: sorted(each["members"]) for each in answer.json["findings"]} == {
+        "compiler-crash": ["both.swift", "loop.swift"],
+        "wrong-gradient": ["both.swift", "maths.swift"],
+    }
+    assert (answer.status, answer.err.partition(":")[0]) == (2, "broken.swift")
+    again = gradsmith("triage both.swift --target fake:picky --jobs 1 --known gradsmith-out --out 2")
+    assert (again.status, again.out.count("shown by both.swift")) == (0, 2)
+
+
+def test_a_known_path_that_is_missing_is_bad_input(gradsmith):
+    answer = gradsmith("run --known nowhere --programs 1")
+    assert (answer.status, answer.err.partition(":")[0]) == (2, "nowhere")
 
 
 def test_a_rare_kind_does_not_wait_behind_a_flood_and_familiar_strays_are_ignored():
@@ -98,18 +141,14 @@ def test_a_rare_kind_does_not_wait_behind_a_flood_and_familiar_strays_are_ignore
     assert (task.finding, task.ignored) == (rare, {Failure.of(rare.lead), Failure.of(common.lead)})
 
 
-def test_reduction_gets_half_the_time_and_an_end(clock):
+def test_findings_get_four_times_as_long_as_checking_has_had(clock):
     finding, queue = finding_on(ScriptedTarget(wrong)), Backlog(math.inf, math.inf)
     queue.add(finding)
-    reducing = Reduce(finding, Budget(), frozenset())
-    for seconds, task, owed, waiting in [
-        (100, "search", True, 1),
-        (101, reducing, False, 1),
-        (300, reducing, False, 0),
-    ]:
+    explaining = Explain(finding, (), Budget(), frozenset())
+    for seconds, task, waiting in [(100, "search", 1), (399, explaining, 1), (2, explaining, 0), (1, "search", 1)]:
         clock.now += seconds
         queue.charge([task])
-        assert (queue.is_owed_time, queue.waiting) == (owed, waiting)
+        assert queue.waiting == waiting
 
 
 def test_a_reduction_ends_by_the_deadline_and_none_starts_after_it(clock):

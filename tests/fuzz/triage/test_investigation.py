@@ -1,0 +1,85 @@
+import re
+
+from fuzz.checking_files import check_case
+from fuzz.reduce import Budget, Listener
+from fuzz.targets.base import TargetOptions
+from fuzz.targets.native.target import NativeTarget
+from fuzz.triage.investigation import Investigation, Learned
+from fuzz.triage.known import known_among
+from fuzz.triage.recognition import recognize
+from oracles.language.printer import print_declarations
+from tests.fuzz.compiler.programs import case_of
+from tests.fuzz.fakes import ScriptedTarget, crash, right, wrong
+from tests.fuzz.reduce.planted import crash_in, failing_on
+
+LOOP = "var a = x; repeat { a += x } while a < 3"
+
+
+def case_with(body, *comments):
+    return case_of(
+        "".join(f"// {each}\n" for each in ("at: 0.5", *comments)) + f"ENTRY(_ x: Double) -> Double {{ {body} }}"
+    )
+
+
+def known(body, *triggers):
+    case = case_with(body, "expect: fake:right compiler-crash", *(f"trigger: {each}" for each in triggers))
+    return known_among([case], ["fake:right"], TargetOptions())
+
+
+def recognized(body, behaviour, causes):
+    target, case = ScriptedTarget(behaviour), case_with(body)
+    return recognize(case, check_case(case, [target])[0], target, causes)
+
+
+def titles(recognition):
+    return [each.case.header.description[0] for each in recognition.new]
+
+
+def test_a_known_cause_does_not_hide_a_new_one_in_the_same_program(fakes):
+    causes = known(f"{LOOP}; return a", "a `repeat` loop")
+    behaviour = failing_on(repeat=crash, tanh=crash)
+    assert recognized(f"{LOOP}; return cos(a)", behaviour, causes).known == (causes[0].id,)
+    recognition = recognized(f"{LOOP}; return tanh(a)", behaviour, causes)
+    assert (recognition.known, titles(recognition)) == ((), ["compiler crash: a use of `tanh`"])
+
+
+def test_another_signature_is_the_same_cause_if_the_known_trigger_accounts_for_it(fakes):
+    def behaviour(case):
+        text = print_declarations(case.program)
+        return crash_in(str(len(text)))(case) if "repeat" in text else right(case)
+
+    assert recognized(f"{LOOP}; return cos(a)", behaviour, known(f"{LOOP}; return a", "a `repeat` loop")).known
+
+
+def test_a_trigger_that_is_too_narrow_or_missing_is_widened_and_nothing_is_new(fakes):
+    for triggers in (["a `repeat` loop; holds a use of `*`"], []):
+        causes = known("var a = x; repeat { a *= 2 } while a < 3; return a", *triggers)
+        recognition = recognized(f"{LOOP}; return a", failing_on(repeat=crash), causes)
+        assert recognition.known == (causes[0].id,)
+        assert recognition.causes[0].is_held_by(case_with(f"{LOOP}; return a"))
+
+
+def test_a_narrower_fault_under_a_known_trigger_gives_itself_away_by_its_symptom(fakes):
+    def behaviour(case):
+        text = print_declarations(case.program)
+        return (
+            right(case) if "if" not in re.findall(r"\w+", text) else crash(case) if "tanh" in text else wrong(case)
+        )
+
+    causes = known("if x > 0 { return x }; return 1", "an `if`")
+    recognition = recognized("if x > 0 { return tanh(x) }; return 1", behaviour, causes)
+    assert [title.partition(":")[0] for title in titles(recognition)] == ["compiler crash"]
+
+
+def test_a_known_fault_that_is_fixed_explains_nothing(fakes):
+    causes = known("return cos(x)", "a maths function")
+    assert titles(recognized("return tanh(x)", failing_on(tanh=crash), causes)) == [
+        "compiler crash: a use of `tanh`"
+    ]
+
+
+def test_the_pass_that_a_fault_needs_is_blamed():
+    case = case_with("let a = [x] + [x]; return a[1]")
+    with NativeTarget("O", TargetOptions(faults=("size-hint-in-bytes",))) as target:
+        steps = Investigation([target], [], Budget(), Listener()).run(case, check_case(case, [target]))
+        assert next(each for each in steps if isinstance(each, Learned)).discovery.blamed == "lower-allocations"
