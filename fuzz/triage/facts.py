@@ -242,6 +242,7 @@ def _of_callee(callee: Function) -> Iterator[str]:
 
 def _of_order(arguments: Sequence[Site]) -> Iterator[str]:
     steps = set(pairwise(each.varied for each in arguments))
+    yield from ["mixes constant and varying arguments"] * ({(False, True), (True, False)} & steps != set())
     yield from ["has a constant before a varying argument"] * ((False, True) in steps)
     yield from ["has a constant after a varying argument"] * ((True, False) in steps)
     yield from ["has several varying arguments"] * (sum(each.varied for each in arguments) > 1)

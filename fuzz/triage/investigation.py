@@ -15,7 +15,7 @@ from fuzz.triage.causes import Cause, triggers_of
 from fuzz.triage.discovery import Discovery, discover, examined, studied
 from fuzz.triage.facts import Survey
 from fuzz.triage.probing import Prober
-from fuzz.triage.sameness import joint_trigger, plainly_same
+from fuzz.triage.sameness import joined, plainly_same
 from fuzz.triage.symptoms import symptoms_of
 from fuzz.triage.triggers import holds
 from oracles.language.case import Case
@@ -135,8 +135,8 @@ class Investigation:
             return twin, new
         others = triggers_of(each for each in (*olds, new) if each.bears_on(failure.target))
         for old in olds:
-            if joint := joint_trigger(old, new, Prober(self._targets[failure.target], failure, others)):
-                return old, replace(new, triggers=(*new.triggers, joint))
+            if (joint := joined(old, new, Prober(self._targets[failure.target], failure, others))) is not None:
+                return old, replace(new, triggers=(*new.triggers, *joint))
         return None, new
 
     def _with_symptoms(self, cause: Cause) -> Cause:

@@ -37,8 +37,11 @@ def _by_one_pass(old: Study, new: Study) -> bool:
     return is_wrong_code and bool(new.blamed) and old.blamed == new.blamed and old.respellings == new.respellings
 
 
-def joint_trigger(old: Cause, new: Cause, prober: Prober) -> Trigger | None:
-    """One that matches both cases, if it fits all their near misses or fresh programs that hold it fail."""
+def joined(old: Cause, new: Cause, prober: Prober) -> tuple[Trigger, ...] | None:
+    """None unless one trigger matches both cases, and fresh programs that hold it fail or it fits every near miss.
+
+    Only in the first event is it given, since it may otherwise be far too wide to steer by.
+    """
     assert new.study
     if old.study is None or (old.study.respellings and new.study.respellings):
         return None
@@ -52,10 +55,11 @@ def joint_trigger(old: Cause, new: Cause, prober: Prober) -> Trigger | None:
     matched = sum(each.holds(joint) for each in ruled_out)
     if not theirs.holds(joint) or matched > MOST_NEAR_MISSES_MATCHED * len(ruled_out):
         return None
-    if ruled_out and not (matched or old.study.respellings or new.study.respellings):
-        return joint
     failures = 0
     for _ in range(ROUNDS):
         if not (failures := failures + sum(failed for _, failed in prober.probe(joint, PROBES_IN_A_ROUND))):
             break
-    return joint if failures >= FAILURES_NEEDED else None
+    if failures >= FAILURES_NEEDED:
+        return (joint,)
+    fits_exactly = ruled_out and not (matched or old.study.respellings or new.study.respellings)
+    return () if fits_exactly else None
