@@ -1,5 +1,7 @@
+// Leak: an array literal that is constant and is in a branch.
 // at: []
 // fault: branch-adjoint-leak
+// trigger: an array literal; is constant; is in a branch
 import _Differentiation
 
 @differentiable(reverse)

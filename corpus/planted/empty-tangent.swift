@@ -1,5 +1,8 @@
+// Runtime crash: a concatenation.
 // at: [1.0]
 // fault: empty-tangent
+// trigger: a concatenation
+// workaround: build the array with `append`
 import _Differentiation
 
 @differentiable(reverse)

@@ -1,5 +1,7 @@
+// Bad access: a loop.
 // at: 1.0
 // fault: free-in-wrong-space
+// trigger: a loop
 import _Differentiation
 
 @differentiable(reverse)

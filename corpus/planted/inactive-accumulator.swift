@@ -1,5 +1,7 @@
+// Wrong gradient: a statement that depends on an input, has an operand that starts as a constant and comes after a loop.
 // at: 1.0
 // fault: inactive-accumulator
+// trigger: a statement; depends on an input; has an operand that starts as a constant; comes after a loop
 import _Differentiation
 
 @differentiable(reverse)

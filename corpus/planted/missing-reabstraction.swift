@@ -1,5 +1,8 @@
+// Wrong gradient: a call of a function value that has a type parameter as its type.
 // at: 1.0
 // fault: missing-reabstraction
+// trigger: a call of a function value; has a type parameter as its type
+// workaround: call a concrete copy of the generic function
 import _Differentiation
 
 func g<T: Differentiable>(_ x: @differentiable(reverse) (T) -> T, _ y: T) -> T {

@@ -1,5 +1,8 @@
+// Leak: a call of a function value.
 // at: 1.0
 // fault: owned-forwarder-leak
+// trigger: a call of a function value
+// workaround: inline the call
 import _Differentiation
 
 @differentiable(reverse)

@@ -1,5 +1,7 @@
+// Use after free: a use of `.value` that is active and is in a loop.
 // at: 1.0
 // fault: promote-in-loop
+// trigger: a use of `.value`; is active; is in a loop
 import _Differentiation
 
 final class TrackedBox<Scalar> { let value: Scalar; init(_ value: Scalar) { self.value = value } }

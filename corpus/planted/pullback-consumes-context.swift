@@ -1,5 +1,8 @@
+// Use after free: a use of `*` that is in a function that holds a loop and is in a function that holds an active call.
 // at: 1.0
 // fault: pullback-consumes-context
+// trigger: a use of `*`; is in a function that holds a loop; is in a function that holds an active call
+// workaround: inline the call
 import _Differentiation
 
 @differentiable(reverse)

@@ -1,5 +1,8 @@
+// Bad access: a concatenation.
 // at: [1.0]
 // fault: size-hint-in-bytes
+// trigger: a concatenation
+// workaround: build the array with `append`
 import _Differentiation
 
 @differentiable(reverse)

@@ -1,5 +1,8 @@
+// Leak: a call of a function value that has a constant before a varying argument.
 // at: 1.0
 // fault: subset-thunk-leak
+// trigger: a call of a function value; has a constant before a varying argument
+// workaround: inline the call
 import _Differentiation
 
 final class TrackedBox<Scalar> { let value: Scalar; init(_ value: Scalar) { self.value = value } }
