@@ -84,7 +84,8 @@ def test_jobs_and_shards_check_the_same_programs(gradsmith):
 def test_crashes_are_listed_once_as_plain_text_and_check_takes_the_file(gradsmith):
     answer = gradsmith("run --target fake:crash --programs 5 --jobs 1")
     [file] = Path("gradsmith-out/findings").glob("*/case.swift")
-    assert f"compiler-crash on fake:crash, in 5 programs\n    in [red]lowering\n    {file} (" in answer.out
+    lines = ["compiler-crash on fake:crash, in 5 programs", "compiler crash: a function", "in [red]lowering"]
+    assert "\n    ".join([*lines, f"{file} ("]) in answer.out
     assert gradsmith(f"check {file} --target fake:crash").status == answer.status == 1
 
 

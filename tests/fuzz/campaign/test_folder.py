@@ -20,7 +20,7 @@ from tests.fuzz.fakes import ScriptedTarget, crash, wrong
 def finding(index, *behaviours, faults=()):
     subject, _ = make_program(1, index, Profile())
     [results] = check_batch([subject], [ScriptedTarget(each) for each in behaviours])
-    [only] = findings_of(subject.case, results, TargetOptions(faults), f"program {index}")
+    [only] = findings_of(subject.case, results, TargetOptions(faults), f"program {index}", by_signature=True)
     return only
 
 

@@ -46,7 +46,7 @@ def test_what_the_default_target_makes_of_it_is_stated_too(gradsmith, case):
     )
     case("a", code=captures)
     assert gradsmith("add cases --corpus new --target fake:crash --no-reduce --name a").status == 0
-    assert "// expect: native:O rejected" in Path("new/a.swift").read_text()
+    assert "// expect: native:Onone rejected" in Path("new/a.swift").read_text()
     assert gradsmith("replay new").status == 0
 
 

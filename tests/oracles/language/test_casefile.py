@@ -25,6 +25,9 @@ def test_every_header_line_is_read_and_written():
 // expect: swift:O leak (seen on 6.3.1)
 // expect: swift:Onone wrong-gradient
 // fault: empty-tangent
+// trigger: a loop; is in a branch
+// trigger: a ternary
+// workaround: inline the call
 // issue: https://example.org/1
 // accepted: by design
 """
@@ -35,6 +38,8 @@ def test_every_header_line_is_read_and_written():
         (4.0,),
         (KnownFault("swift:O", "leak", "6.3.1"), KnownFault("swift:Onone", "wrong-gradient")),
         ("empty-tangent",),
+        ("a loop; is in a branch", "a ternary"),
+        "inline the call",
         "https://example.org/1",
         "by design",
         ("Squares its input.", "Gradient: a sentence may start like this."),

@@ -17,7 +17,7 @@ from tests.fuzz.targets.swift.support import case_of
 SLEEPER = """
 from fuzz.targets.swift.workspace import Workspace
 with Workspace() as workspace:
-    workspace.run(["sh", "-c", "sleep 600 & touch started; wait"], inside=True)
+    workspace.run(["sh", "-c", "sleep 600 & > started; wait"], inside=True)
 """
 
 
