@@ -15,16 +15,20 @@ from oracles.language.program import Program
 from oracles.language.spelling import HEADER_LINE
 
 
-def read_any_case(path: str | PathLike[str]) -> Case | ForeignCase:
-    """A ForeignCase if the code is outside our language."""
+def read_text(path: str | PathLike[str]) -> str:
+    """It stops just past the limit on a case's size."""
     try:
         with Path(path).open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_FILE_CHARACTERS + 1)
+            return file.read(MAX_FILE_CHARACTERS + 1)
     except OSError as error:
         raise InputError(f"{path}: cannot read it: {error.strerror}") from None
     except UnicodeDecodeError:
         raise InputError(f"{path}: it is not UTF-8 text; save it as that") from None
-    return parse_any_case(text, str(path))
+
+
+def read_any_case(path: str | PathLike[str]) -> Case | ForeignCase:
+    """A ForeignCase if the code is outside our language."""
+    return parse_any_case(read_text(path), str(path))
 
 
 def read_case(path: str | PathLike[str]) -> Case:
@@ -42,6 +46,13 @@ def parse_any_case(text: str, path: str = "<text>") -> Case | ForeignCase:
     if len(text) > MAX_FILE_CHARACTERS:
         raise InputError(f"{path}: a case may have {MAX_FILE_CHARACTERS:,} characters; split or shorten it")
     return cases.parse_any_case(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), path)
+
+
+def parse_header(text: str, path: str) -> Header:
+    """What the comments of a text from `read_text` state. The code is not parsed."""
+    from oracles.language.reading import cases
+
+    return cases.parse_header(text, path)
 
 
 def _within_language(case: Case | ForeignCase) -> Case:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from oracles.language.case import Case, ForeignCase
+from oracles.language.case import Case, ForeignCase, Header
 from oracles.language.errors import OutsideSubsetError, SourceError
 from oracles.language.limits import allow_deep_trees
 from oracles.language.prelude import TRACKED_DEFINITIONS
@@ -38,6 +38,11 @@ def parse_any_case(text: str, path: str) -> Case | ForeignCase:
     if "Tracked" in names and "TrackedBox" not in names:
         text += "\n" + TRACKED_DEFINITIONS  # for swiftc; at the end, so that line numbers hold
     return Case(program, points or default_points(program), comments.header, text, path)
+
+
+def parse_header(text: str, path: str) -> Header:
+    with _reported_as(SourceError, path):
+        return read_comments(list(tokenize(text))).header
 
 
 @contextmanager
