@@ -60,6 +60,11 @@ class Target(ABC):
         """The compiler's version, on one line."""
 
     @property
+    def build(self) -> str:
+        """Changes whenever the compiler does, even if it keeps its version. A run resumes only on the same one."""
+        return self.version
+
+    @property
     def flags(self) -> tuple[str, ...]:
         """The compiler's flags, as recorded with a finding."""
         return ()

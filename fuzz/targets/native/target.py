@@ -8,11 +8,13 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import ClassVar, overload
 
+from fuzz import compiler
 from fuzz.compiler.codegen.module import Compiled, write_module
 from fuzz.compiler.codegen.writer import Site
 from fuzz.compiler.errors import DiagnosticError, UnsupportedError
 from fuzz.compiler.faults import FAULTS
 from fuzz.compiler.pipeline import CONFIGURATIONS, Compilation, Sabotage
+from fuzz.digests import digest
 from fuzz.targets.base import Target, TargetOptions
 from fuzz.targets.native.execution import Executor
 from fuzz.targets.native.protocol import Job
@@ -42,6 +44,13 @@ class NativeTarget(Target):
     @cached_property
     def version(self) -> str:
         return f"gradsmith {version('gradsmith')}, llvmlite {version('llvmlite')}"
+
+    @property
+    def build(self) -> str:
+        sources = sorted(
+            path for kind in ("py", "ll") for path in Path(compiler.__file__).parent.rglob(f"*.{kind}")
+        )
+        return digest(self.version, [path.read_text(encoding="utf-8") for path in sources])
 
     def observe(self, cases: Sequence[Case]) -> list[Observation]:
         # Code that is broken on purpose may damage the process in ways that only the next program would notice.

@@ -66,10 +66,8 @@ def _commands(toolchain: Toolchain, sanitized: bool, built: Path) -> Iterator[li
 
 
 def _fingerprint(toolchain: Toolchain, sanitized: bool) -> str:
-    """A compiler that is rebuilt in place keeps its version, so its file's date counts too."""
-    frontend = Path(toolchain.tool("swift-frontend") or toolchain.swiftc).stat()
     commands = list(_commands(toolchain, sanitized, Path()))
-    digest = hashlib.sha256(repr((toolchain, frontend.st_mtime_ns, frontend.st_size, commands)).encode())
+    digest = hashlib.sha256(repr((toolchain.build, commands)).encode())
     for source in sorted(_SOURCES.iterdir()):
         digest.update(source.read_bytes())
     return digest.hexdigest()[:16]

@@ -59,6 +59,10 @@ class SwiftTarget(Target):
         return self._compiler.toolchain.version
 
     @property
+    def build(self) -> str:
+        return self._compiler.toolchain.build
+
+    @property
     def flags(self) -> tuple[str, ...]:
         return self._compiler.flags
 

@@ -24,6 +24,12 @@ class Toolchain:
     def is_on_path(self) -> bool:
         return shutil.which("swiftc") == self.swiftc
 
+    @property
+    def build(self) -> str:
+        """A compiler that is rebuilt in place keeps its version, so its file's date counts too."""
+        frontend = Path(self.tool("swift-frontend") or self.swiftc).stat()
+        return repr((self, frontend.st_mtime_ns, frontend.st_size))
+
     def tool(self, name: str) -> str | None:
         """The toolchain's own if it has one: `swiftc` may be a version manager's shim, far from the rest."""
         return shutil.which(name, path=self.resources.parent.parent / "bin") or shutil.which(name)
