@@ -97,7 +97,7 @@ class InconclusiveError(NotCheckedError, verdict=Verdict.INCONCLUSIVE): ...
 
 def check(
     program: Case | ForeignCase,
-    target: str | Target | None = None,
+    target: str | Sequence[str] | Target | None = None,
     *,
     faults: Sequence[str] = (),
     swiftc: str | None = None,
@@ -106,19 +106,23 @@ def check(
 ) -> list[Result]:
     """Compile, run and judge a program, and return a result for each configuration.
 
-    `target` is a name as `--target` takes it (default: `native`), which stays open for the next call, or a Target
-    that the caller opens and closes. Raises a FindingError for a finding in any configuration, a NotCheckedError
-    if none passed, and InputError for bad arguments or a missing target. If faults at the `known` paths account for
-    every failure, it raises KnownFaultError.
+    `target` is a name or several as `--target` takes them (default: `native`), which stay open for the next call,
+    or a Target that the caller opens and closes. Raises a FindingError for a finding in any configuration, a
+    NotCheckedError if none passed, and InputError for bad arguments or a missing target. If faults at the `known`
+    paths account for every failure, it raises KnownFaultError.
     """
     __tracebackhide__ = True
+    if not isinstance(program, Case | ForeignCase):
+        raise InputError(
+            f"`check` takes a case, not a {type(program).__name__}; use `parse_case` or `read_any_case`"
+        )
     with ExitStack() as stack:
         if isinstance(target, Target):
             if faults or swiftc or swift_flags:
                 raise InputError("an open target already has its options; leave them out here, or give its name")
             targets = [target]
         else:
-            names, options = select_targets([target] if target else [], listed(faults), swiftc, listed(swift_flags))
+            names, options = select_targets(listed(target or ()), listed(faults), swiftc, listed(swift_flags))
             targets = [stack.enter_context(_TARGETS.using(name, options)) for name in names]
         results = check_case(program, targets)
         failures = [(result, each) for result, each in zip(results, targets, strict=True) if result.is_finding]

@@ -22,6 +22,7 @@ from oracles.language.case import Case, ForeignCase
 from oracles.language.errors import SourceError
 from oracles.numeric import DEFAULT_BUDGET, LARGE_BUDGET, Defect, Evaluation, evaluate
 from oracles.observation import Ending, Observation
+from oracles.verdicts import Verdict
 
 _TOO_LONG = (Defect.OUT_OF_BUDGET, Defect.TOO_DEEP)
 _RAN = (Ending.FINISHED, Ending.CRASHED, Ending.TIMED_OUT)
@@ -44,6 +45,12 @@ def check_case(case: Case | ForeignCase, targets: Sequence[Target], *, confirm: 
     if _long_points(evaluations):
         return _check_long(case, evaluations, targets, confirm)
     return _check_evaluated(case, evaluations, targets, confirm)
+
+
+def is_mistyped(case: ForeignCase, result: Result) -> bool:
+    """Whether our reader and the compiler both stop at one line, and not for a construct that we lack."""
+    said = result.judgement.explanation if result.judgement and result.verdict is Verdict.REJECTED else ""
+    return "not supported" not in case.reason.message and bool(re.search(rf":{case.reason.line}:\d+: error", said))
 
 
 def _check_evaluated(

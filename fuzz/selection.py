@@ -25,16 +25,21 @@ def listed(words: Places) -> list[str]:
 
 
 def select_targets(
-    requests: Sequence[str], faults: Sequence[str] = (), swiftc: str | None = None, swift_flags: Sequence[str] = ()
+    requests: Sequence[str],
+    faults: Sequence[str] = (),
+    swiftc: str | None = None,
+    swift_flags: Sequence[str] = (),
+    *,
+    for_corpus: bool = False,
 ) -> tuple[tuple[str, ...], TargetOptions]:
-    """The targets' full names, and the options to open them with."""
+    """The targets' full names, and the options to open them with. A corpus adds the targets that its cases name."""
     from fuzz.targets import registry
     from fuzz.targets.base import TargetOptions
 
     if faults:
         from fuzz.compiler.faults import FAULTS
 
-        _refuse_unknown("--fault", faults, FAULTS)
+        refuse_unknown("--fault", faults, FAULTS)
         requests = requests or [f"native:{FAULTS[fault].configuration}" for fault in faults]
     names = registry.resolve(requests or [registry.DEFAULT_FAMILY])
     families = {registry.family_of(name) for name in names}
@@ -46,7 +51,7 @@ def select_targets(
         needed = FAULTS[fault].configuration
         if not any(FAULTS[fault].can_fire_in(name.partition(":")[2]) for name in names):
             raise InputError(f"--fault {fault} breaks a pass that is not chosen; add --target native:{needed}")
-    if (swiftc or swift_flags) and families == {"native"}:
+    if (swiftc or swift_flags) and families == {"native"} and not (for_corpus and not requests):
         raise InputError("--swiftc and --swift-flag mean nothing to `native`; add --target swift")
     return names, TargetOptions(tuple(dict.fromkeys(faults)), swiftc, tuple(swift_flags))
 
@@ -56,8 +61,8 @@ def select_features(targets: Sequence[Target], only: Sequence[str], without: Seq
     from oracles.language.features import FEATURES
 
     wanted, unwanted = _split(only), _split(without)
-    _refuse_unknown("--features", wanted, FEATURES)
-    _refuse_unknown("--without", unwanted, FEATURES)
+    refuse_unknown("--features", wanted, FEATURES)
+    refuse_unknown("--without", unwanted, FEATURES)
     chosen = frozenset(wanted if only else FEATURES).difference(unwanted)
     for target in targets:
         if only and (lacking := chosen - target.features):
@@ -81,7 +86,7 @@ def _split(lists: Iterable[str]) -> list[str]:
     return [name for each in lists for name in each.replace(",", " ").split()]
 
 
-def _refuse_unknown(option: str, names: Iterable[str], known: Collection[str]) -> None:
+def refuse_unknown(option: str, names: Iterable[str], known: Collection[str]) -> None:
     for name in names:
         if name not in known:
             close = difflib.get_close_matches(name, known, n=1)

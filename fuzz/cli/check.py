@@ -70,7 +70,7 @@ def check(
 
 
 def _check_file(file: str, targets: Sequence[Target]) -> Iterator[Result]:
-    from fuzz.checking_files import check_case
+    from fuzz.checking_files import check_case, is_mistyped
     from oracles.language.case import Case
     from oracles.language.casefile import read_any_case
 
@@ -79,11 +79,14 @@ def _check_file(file: str, targets: Sequence[Target]) -> Iterator[Result]:
         yield from check_case(case, targets)
         return
     # A target that cannot read the file must not cost the results of one that can.
-    refusal = None
+    refusal: InputError | None = None
     for target in targets:
         try:
-            yield from check_case(case, [target])
+            [result] = check_case(case, [target])
         except InputError as error:
             refusal = error
+            continue
+        yield result
+        refusal = case.reason if is_mistyped(case, result) else refusal
     if refusal:
         raise refusal

@@ -44,7 +44,9 @@ def replay(
     from fuzz.replay.runner import replay_files
     from fuzz.targets.registry import open_targets
 
-    selection = Selection(*select_targets(requests, faults, swiftc, swift_flags), chosen=bool(requests or faults))
+    selection = Selection(
+        *select_targets(requests, faults, swiftc, swift_flags, for_corpus=True), chosen=bool(requests or faults)
+    )
     with open_targets(selection.targets, selection.options):
         pass  # a requested target that is missing is one error, not one for each case
     places = [locate(path) for path in paths or [SHIPPED]]

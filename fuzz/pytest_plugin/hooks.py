@@ -1,7 +1,6 @@
 """Adds the tests to a session, and shares the seed between xdist's processes."""
 
 import shlex
-from collections import Counter
 from collections.abc import Generator, Mapping
 from pathlib import Path
 from typing import Any
@@ -29,7 +28,7 @@ class Hooks:
     def __init__(self, config: pytest.Config, request: Request, targets: TargetCache) -> None:
         self._config, self._request, self._targets = config, request, targets
         self._uncollected = dict.fromkeys(request.cases)
-        self._outcomes: Counter[str] = Counter()  # of the campaign's tests
+        self._has_checked: dict[str, bool] = {}  # for "campaign" and "corpus", once a test of it has run
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
@@ -65,13 +64,15 @@ class Hooks:
         )
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if report.when == "call" and report.nodeid.startswith(f"{NODE_ID}::"):
-            self._outcomes[report.outcome] += 1
+        if report.when == "call" and (part := _part_of(report.nodeid)):
+            is_checked = not report.skipped or hasattr(report, "wasxfail")
+            self._has_checked[part] = self._has_checked.get(part, False) or is_checked
 
     @property
-    def _checked_nothing(self) -> bool:
-        """A compiler that refuses every program must not leave the run green. Only the controller can tell."""
-        return set(self._outcomes) == {"skipped"} and not hasattr(self._config, "workerinput")
+    def _checked_nothing(self) -> list[str]:
+        """A compiler that refuses everything must not leave the run green. Only the controller can tell."""
+        is_controller = not hasattr(self._config, "workerinput")
+        return [part for part, has_checked in self._has_checked.items() if is_controller and not has_checked]
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if self._checked_nothing and session.exitstatus == pytest.ExitCode.OK:
@@ -91,7 +92,11 @@ class Hooks:
             terminalreporter.write_line(
                 f"gradsmith: seed {campaign.seed}. To repeat: {shlex.join(['pytest', *options])}"
             )
-        if self._checked_nothing:
+        for part in self._checked_nothing:
             terminalreporter.write_line(
-                "gradsmith: the campaign checked nothing: every program was skipped", red=True
+                f"gradsmith: the {part} checked nothing: every program was skipped", red=True
             )
+
+
+def _part_of(test_id: str) -> str | None:
+    return "campaign" if test_id.startswith(f"{NODE_ID}::") else "corpus" if ".swift::" in test_id else None

@@ -32,7 +32,11 @@ class Request:
 def read_request(config: pytest.Config, values: Mapping[str, Any], targets: TargetCache) -> Request:
     """`values` has each option by its short name, from the command line or else from the ini file."""
     names, options = select_targets(
-        values["target"], values["fault"], values["swiftc"] or None, values["swift_flag"]
+        values["target"],
+        values["fault"],
+        values["swiftc"] or None,
+        values["swift_flag"],
+        for_corpus=bool(values["corpus"]),
     )
     selection = Selection(names, options, chosen=bool(values["target"] or values["fault"]))
     programs = _number(values, "programs")

@@ -72,7 +72,9 @@ def test_bad_arguments_say_what_to_change():
     with pytest.raises(api.InputError, match="did you mean 'for'"):
         programs(without=["fro"])
     with pytest.raises(api.InputError, match="choose from"):
-        api.check(SINE, "natvie")
+        api.check(SINE, ["natvie"])
+    with pytest.raises(api.InputError, match="parse_case"):
+        api.check("func f() {}")
 
 
 def test_known_faults_are_steered_round_and_are_no_finding():

@@ -151,6 +151,13 @@ def test_a_campaign_that_checks_nothing_fails():
     assert "checked nothing" in run.text
 
 
+def test_a_corpus_that_checks_nothing_fails():
+    Path("typos").mkdir()
+    Path("typos/a.swift").write_text("@differentiable(reverse)\nfunc f(_ x: Double) -> Double { x * z }")
+    run = Run("--gradsmith-corpus=typos")
+    assert (run.status, "the corpus checked nothing" in run.text) == (1, True)
+
+
 def test_ini_forms_serve_the_whole_suite_and_not_one_file():
     settings = "testpaths = t\ngradsmith_corpus = cases\ngradsmith_target = fake:right\ngradsmith_programs = 1"
     write("pytest.ini", f"[pytest]\n{settings}\ngradsmith_seed = 0\n")
