@@ -67,7 +67,7 @@ def refuse_installed(path: Path) -> None:
         raise InputError(f"{path}: it is part of an installed package; copy the corpus, and name the copy")
 
 
-def write_case(path: Path, content: bytes) -> None:
+def write_whole(path: Path, content: bytes) -> None:
     """The file appears whole or not at all. One that exists keeps its mode and the symbolic links to it."""
     refuse_installed(path)
     real = Path(os.path.realpath(path))

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 
 from oracles.comparison import compare, expected_gradient
 from oracles.expectation import Expectation
-from oracles.memory import Costs, Ledger, gradient_costs, memory_symptoms
+from oracles.memory import Costs, Ledger, Population, gradient_costs, memory_symptoms, population
 from oracles.observation import Ending, MemoryModel, Observation
 from oracles.scenarios import Action, Step, plan
 from oracles.symptoms import Symptom
@@ -20,6 +20,7 @@ _NEVER_RAN = {
 _EXPLAINS_A_CRASH = (Verdict.DOUBLE_FREE, Verdict.USE_AFTER_FREE, Verdict.BAD_ACCESS)
 # Past this many operations at a point, a sound derivative may itself outgrow a target's limits on time and memory.
 LONG_RUN = 2_000_000
+_OF_MEMORY = (*_EXPLAINS_A_CRASH, Verdict.LEAK, Verdict.MEMORY_GROWTH)
 _PRECEDENCE = list(Verdict)
 
 
@@ -39,6 +40,7 @@ class Judgement:
     closure_allocations: int | None = None
     closure_refcount_ops: int | None = None
     memory_judged: bool = False
+    population: Population | None = None  # only where the verdict is of memory
 
 
 def judge(
@@ -59,8 +61,8 @@ def judge(
     consuming = next(index for index, step in enumerate(steps) if step.action is Action.CONSUME)
     symptoms, doubts = compare(outputs, steps, expectation) if expectation else ([], [])
     costs = Costs()
-    if observation.trace is not None:
-        ledger = Ledger(observation.trace)
+    ledger = None if observation.trace is None else Ledger(observation.trace)
+    if ledger:
         operations = [point.operations for point in expectation.points] if expectation else [None] * point_count
         symptoms += memory_symptoms(ledger, steps, memory_model, operations)
         costs = gradient_costs(ledger, consuming, memory_model)
@@ -70,6 +72,8 @@ def judge(
 
     if symptoms:
         judgement = _finding(symptoms, steps, observation)
+        if ledger and judgement.verdict in _OF_MEMORY:
+            judgement = replace(judgement, population=population(ledger, judgement.step or 0))
     else:
         judgement = Judgement(Verdict.INCONCLUSIVE, explanation=excuse) if excuse else _no_finding(doubts)
     unwatched = "\nmemory was not judged: the target could not watch it" if observation.trace is None else ""

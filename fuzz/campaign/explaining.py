@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 from fuzz.campaign.findings import Finding, finding_for, make_finding
 from fuzz.checking import Result
+from fuzz.records.summary import Reduced
 from fuzz.reduce import Budget, Failure, Listener, cvise
 from fuzz.reduce.files import reduce_file
-from fuzz.report.summary import Reduced
 from fuzz.targets.base import Target
 from fuzz.targets.registry import family_of
 from fuzz.triage.causes import Cause

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 from fuzz.checking import Confirmation, Result
 from fuzz.digests import digest
+from fuzz.records.summary import Reduced
 from fuzz.reduce.configurations import ranked
 from fuzz.reduce.header import header_for
-from fuzz.report.summary import Reduced
 from fuzz.targets.base import TargetOptions
 from fuzz.targets.registry import family_of
 from fuzz.triage.discovery import Discovery

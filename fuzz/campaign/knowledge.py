@@ -5,18 +5,20 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from fuzz.campaign.tasks import Checked
-from fuzz.report.summary import Exploration, ProfileEntry
+from fuzz.records.summary import Exploration, ProfileEntry, Summary
 from fuzz.triage.causes import Cause
 from fuzz.triage.sameness import plainly_same
 from oracles.verdicts import Verdict
 
 
 class Knowledge:
-    def __init__(self, known: Sequence[Cause]) -> None:
-        self.causes = {cause.id: cause for cause in known}
-        self.profiles = [ProfileEntry(0, 0.0, {cause.id: list(map(str, cause.triggers)) for cause in known})]
-        self.explored: dict[str, Exploration] = {}
-        self._steering = [self._for_steering()]
+    def __init__(self, causes: Sequence[Cause], resumed: Summary | None = None) -> None:
+        self.causes = {cause.id: cause for cause in causes}
+        first = ProfileEntry(0, 0.0, {cause.id: list(map(str, cause.triggers)) for cause in causes})
+        self.profiles = resumed.profiles if resumed else [first]
+        self.explored = resumed.explored if resumed else {}
+        self._fixed: set[str] = set()
+        self._steering = [self._for_steering()] * len(self.profiles)
         self._homes: dict[str, str] = {}  # by the id of a variant
 
     def home_of(self, cause_id: str) -> Cause:
@@ -34,8 +36,13 @@ class Knowledge:
         return home
 
     def steer_from(self, index: int, seconds: float, changed: Cause) -> None:
-        self.profiles.append(ProfileEntry(index, round(seconds, 1), {changed.id: list(map(str, changed.triggers))}))
+        triggers = [] if changed.id in self._fixed else list(map(str, changed.triggers))
+        self.profiles.append(ProfileEntry(index, round(seconds, 1), {changed.id: triggers}))
         self._steering.append(self._for_steering())
+
+    def stop_steering(self, index: int, seconds: float, fixed: Cause) -> None:
+        self._fixed.add(fixed.id)
+        self.steer_from(index, seconds, fixed)
 
     def steering_at(self, index: int) -> tuple[Cause, ...]:
         return self._steering[self._profile_at(index)]
@@ -54,4 +61,5 @@ class Knowledge:
 
     def _for_steering(self) -> tuple[Cause, ...]:
         """Without their studies, which are large and would travel with every task."""
-        return tuple(replace(cause, study=None) for cause in self.causes.values() if cause.triggers)
+        live = (cause for cause in self.causes.values() if cause.triggers and cause.id not in self._fixed)
+        return tuple(replace(cause, study=None) for cause in live)

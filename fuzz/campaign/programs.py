@@ -25,6 +25,7 @@ class Facts:
     discarded: tuple[str, ...] = ()  # why each earlier attempt at this index was thrown away
     execution: ExecutionProfile | None = None
     explored: tuple[str, ...] = ()  # the known causes whose triggers it was let hold
+    features: frozenset[str] = frozenset()
 
 
 def make_program(
@@ -42,6 +43,6 @@ def make_program(
             discarded.append(str(evaluation.defect))
             continue
         explored = tuple(cause.id for cause in ignored if cause.is_held_by(case))
-        facts = Facts(index, count_statements(case.program), tuple(discarded), evaluation.profile, explored)
-        return Subject(case, evaluation.expectation), facts
+        subject, size = Subject(case, evaluation.expectation), count_statements(case.program)
+        return subject, Facts(index, size, tuple(discarded), evaluation.profile, explored, subject.features)
     raise HarnessError(f"the oracle discarded {MAX_ATTEMPTS} attempts in a row at program {index} of seed {seed}")

@@ -33,7 +33,9 @@ class Settings:
     seconds: float | None = None
     options: TargetOptions = TargetOptions()  # noqa: RUF009 - it is frozen
     shard: Shard = Shard()
+    seed_is_random: bool = False  # so that an unfinished run's may take its place
     jobs: int = 1
+    scheduler: str | None = None  # the address of a Dask cluster, whose workers take the place of `jobs`
     stop_at_first: bool = False
     reduce: bool = True
     known: Known = Known()  # noqa: RUF009 - it is a tuple

@@ -3,6 +3,7 @@
 A new stage is one more member of `Task`, and the reports that it makes are members of `Report`.
 """
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,9 +11,11 @@ from functools import partial
 from fuzz.campaign.explaining import Explain, ExplanationReport
 from fuzz.campaign.findings import Finding, findings_of
 from fuzz.campaign.programs import Facts, make_program
+from fuzz.campaign.revisiting import Recheck, Revisit, RevisitReport
 from fuzz.checking import Result, check_batch
 from fuzz.checking_files import check_case
 from fuzz.generate.profile import Profile
+from fuzz.records.tally import Tally
 from fuzz.targets.base import Target
 from fuzz.triage.causes import Cause
 from oracles.language.case import Case
@@ -51,6 +54,33 @@ class Checked:
     outcomes: tuple[Outcome, ...]
     findings: tuple[Finding, ...]
 
+    def count_in(self, tally: Tally) -> None:
+        facts = self.facts
+        tally.programs += 1
+        if facts.statements is not None:
+            tally.sizes[facts.statements] += 1
+        tally.features.update(facts.features)
+        tally.discarded.update(facts.discarded)
+        if execution := facts.execution:
+            tally.profiled += 1
+            tally.executed.update(execution.features)
+            tally.floating_statements += execution.floating_statements
+            tally.affecting_statements += execution.affecting_statements
+        for outcome in self.outcomes:
+            tally.verdicts.setdefault(outcome.target, Counter())[outcome.verdict] += 1
+            tally.memory_unjudged += outcome.memory_unjudged
+            if outcome.fired:
+                tally.fired.setdefault(outcome.target, Counter()).update(set(outcome.fired))
+            if outcome.rejection is not None:
+                tally.rejected[outcome.rejection] += 1
+
+
+@dataclass(frozen=True, slots=True)
+class Spent:
+    """Sent after each task."""
+
+    cpu_seconds: dict[str, float]  # by activity
+
 
 @dataclass(frozen=True, slots=True)
 class Refused:
@@ -60,7 +90,7 @@ class Refused:
     message: str
 
 
-Report = Suspected | Checked | Refused | ExplanationReport
+Report = Suspected | Checked | Refused | Spent | ExplanationReport | RevisitReport
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,7 +171,13 @@ class CheckFiles:
             report(Checked(Facts(index, size), tuple(map(_outcome, results)), tuple(findings)))
 
 
-Task = Search | CheckFiles | Explain
+Task = Search | CheckFiles | Explain | Recheck | Revisit
+
+
+def activity_of(task: Task) -> str:
+    if isinstance(task, Search | CheckFiles):
+        return "checking programs"
+    return "reducing and triage" if isinstance(task, Explain) else "running earlier cases"
 
 
 def batch_size(targets: Sequence[Target]) -> int:

@@ -18,9 +18,10 @@ from typing import NoReturn
 
 import psutil
 
+from fuzz.campaign.compilers import Compilers
 from fuzz.campaign.explaining import Ended
 from fuzz.campaign.messages import Failed, MemoryReading, Message, Ready
-from fuzz.campaign.tasks import Checked, Task, batch_size
+from fuzz.campaign.tasks import Checked, Spent, Task, activity_of, batch_size
 from fuzz.targets.base import Target
 from fuzz.targets.registry import open_targets
 from oracles.language.errors import InputError, SourceError
@@ -40,6 +41,13 @@ class _Outbox:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._next_reading = 0.0
+        self._cpu_seconds = (0.0, 0.0)
+
+    def send_spent(self, activity: str) -> None:
+        """All the CPU time since the last call."""
+        before, self._cpu_seconds = self._cpu_seconds, _read_cpu_seconds()
+        own, others = (now - then for now, then in zip(self._cpu_seconds, before, strict=True))
+        self.send(Spent({f"{activity}, in Python": own, f"{activity}, in compilers and compiled code": others}))
 
     def send(self, message: Message) -> None:
         # A stop in the middle of a message could lose a finding.
@@ -65,11 +73,12 @@ def main(descriptor: int, scratch: str) -> None:
     allow_deep_trees()
     with suppress(_Stopped):
         _stop_when_input_closes()
-        names, options = connection.recv()
+        compilers: Compilers = connection.recv()
         while True:
             # After a failure the targets are opened afresh, since it may have left them in any state.
             try:
-                with open_targets(names, options) as targets:
+                with open_targets(compilers.versions, compilers.options) as targets:
+                    _require_versions(targets, compilers)
                     _serve(targets, connection, outbox)
             except Exception as error:
                 bad_input = isinstance(error, InputError) and not isinstance(error, SourceError)
@@ -86,6 +95,15 @@ def _serve(targets: list[Target], connection: Connection, outbox: _Outbox) -> No
         except (EOFError, ConnectionError):
             _stop()
         task.run(targets, outbox.send)
+        outbox.send_spent(activity_of(task))
+
+
+def _require_versions(targets: list[Target], compilers: Compilers) -> None:
+    for target in targets:
+        if target.version != (wanted := compilers.versions[target.name]):
+            raise InputError(
+                f"{target.name} is {target.version!r}, and the campaign is of {wanted!r}; install that"
+            )
 
 
 def _stop(*_: object) -> NoReturn:
@@ -103,6 +121,16 @@ def _stop_when_input_closes() -> None:
     already_closed, _, _ = select.select([sys.stdin], [], [], 0)
     if already_closed:
         _stop()
+
+
+def _read_cpu_seconds() -> tuple[float, float]:
+    """Of this process, and of its descendants, ended or not."""
+    times = os.times()
+    others = times.children_user + times.children_system
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            others += sum(process.cpu_times()[:4])
+    return times.user + times.system, others
 
 
 def _read_memory() -> MemoryReading:

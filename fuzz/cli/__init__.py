@@ -13,9 +13,11 @@ from fuzz.cli.check import check
 from fuzz.cli.compile import compile_case
 from fuzz.cli.faults import faults
 from fuzz.cli.generate import generate
+from fuzz.cli.merge import merge
 from fuzz.cli.output import ExitStatus, print_error
 from fuzz.cli.reduce import reduce
 from fuzz.cli.replay import replay
+from fuzz.cli.report import report
 from fuzz.cli.run import run
 from fuzz.cli.targets import targets
 from fuzz.cli.triage import triage
@@ -25,7 +27,7 @@ from oracles.language.errors import InputError
 
 
 @click.group(
-    commands=[run, check, reduce, triage, replay, add, generate, compile_case, targets, faults],
+    commands=[run, check, reduce, triage, merge, report, replay, add, generate, compile_case, targets, faults],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     epilog="Exit status: 0 nothing new, 1 findings, 2 bad usage or input, 3 the harness failed or checked nothing.",
 )

@@ -43,7 +43,7 @@ def add(
 ) -> ExitStatus:
     """Reduce findings, and add those that are new to a corpus. A PATH is a case, or a campaign's folder."""
     from fuzz.case_files import find_cases, locate, refuse_installed
-    from fuzz.replay.adding import Corpus
+    from fuzz.replay.adding import Corpus, note_issue
     from fuzz.replay.plan import read_corpus_case
     from fuzz.targets.registry import open_targets
 
@@ -54,6 +54,8 @@ def add(
         raise click.UsageError(f"--name and --issue are for one finding, and these are {len(files)}")
     if issue and "://" not in issue:
         raise click.UsageError(f"--issue takes a URL, not {issue!r}")
+    if name and (Path(name).name != name or name.startswith(".")):
+        raise click.UsageError(f"--name takes a plain file name, not {name!r}; give the folder in --corpus")
     if len(set(faults)) > 1:
         raise click.UsageError("a case exposes one planted fault; give one --fault")
     refuse_installed(locate(folder))
@@ -69,6 +71,8 @@ def add(
                 *select_targets(failing, faults or case.header.faults[:1], swiftc, swift_flags)
             ) as targets:
                 addition = corpus.add(case, targets, name=name, reduce=not no_reduce, force=force)
+            if issue and not addition.is_new:
+                note_issue(addition.file, issue)
         except InputError as error:
             message = str(error) if str(error).startswith(str(file)) else f"{file}: {error}"
             print_error(message)

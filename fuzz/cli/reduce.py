@@ -121,9 +121,9 @@ class _Saver:
 
 
 def _write(path: Path, file: FailingFile) -> None:
-    from fuzz.case_files import write_case
+    from fuzz.case_files import write_whole
 
-    write_case(path, file.text.encode())
+    write_whole(path, file.text.encode())
 
 
 def _entry(path: Path, file: FailingFile) -> dict[str, object]:

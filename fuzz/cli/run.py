@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from fuzz.cli.campaigns import conduct
+from fuzz.cli.configuration import ConfiguredCommand
 from fuzz.cli.options import (
     jobs_option,
     json_option,
@@ -29,7 +30,7 @@ def _parse_shard(context: click.Context, option: click.Parameter, text: str) -> 
     return int(match[1]), int(match[2])
 
 
-@click.command()
+@click.command(cls=ConfiguredCommand)
 @target_options
 @click.option(
     "--time",
@@ -42,6 +43,9 @@ def _parse_shard(context: click.Context, option: click.Parameter, text: str) -> 
 @program_options
 @jobs_option
 @click.option("--shard", default="1/1", callback=_parse_shard, metavar="I/N", help="Take every Nth program.")
+@click.option(
+    "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, with one task for each of its threads."
+)
 @known_option
 @out_option
 @click.option("-x", "stop_at_first", is_flag=True, help="Stop at the first new finding, once it is reduced.")
@@ -59,6 +63,7 @@ def run(
     without: tuple[str, ...],
     jobs: int | None,
     shard: tuple[int, int],
+    scheduler: str | None,
     known: tuple[str, ...],
     out: str,
     stop_at_first: bool,
@@ -68,6 +73,8 @@ def run(
     """Generate programs and check them: a campaign."""
     if seconds and programs:
         raise click.UsageError("give --time or --programs, not both")
+    if jobs and scheduler:
+        raise click.UsageError("give --jobs or --scheduler, not both; a cluster runs one task for each thread")
 
     from fuzz.campaign.settings import Settings, Shard
     from fuzz.generate.profile import Profile
@@ -79,16 +86,18 @@ def run(
         profile = Profile(features=select_features(targets, features, without))
     settings = Settings(
         targets=names,
+        options=options,
         seed=select_seed(seed),
         profile=profile,
         out=Path(out),
         programs=programs,
         seconds=None if programs else seconds or DEFAULT_SECONDS,
-        options=options,
+        seed_is_random=seed is None,
+        scheduler=scheduler,
         shard=Shard(*shard),
         jobs=select_jobs(jobs),
         stop_at_first=stop_at_first,
         reduce=not no_reduce,
-        known=read_known(known, names, options),
+        known=read_known(known, names, options, own=Path(out)),
     )
     return conduct(settings, as_json)

@@ -1,12 +1,13 @@
 """Adds a finding to a corpus: reduced, once, and stating all that a replay will see of it."""
 
 import tempfile
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from fuzz.case_files import find_cases, write_case
+from fuzz.case_files import find_cases, write_whole
 from fuzz.checking import Result
 from fuzz.checking_files import check_case
 from fuzz.digests import digest
@@ -88,7 +89,7 @@ class Corpus:
         path = self._folder / f"{(name or f'{failures[0].verdict}-{digest(text)}').removesuffix('.swift')}.swift"
         if path.exists():
             raise InputError(f"{path} exists already; give --name another name")
-        write_case(path, content)
+        write_whole(path, content)
         self._cases[path] = read_corpus_case(path)
         return Addition(path, True, failures[0], len(strays))
 
@@ -112,6 +113,15 @@ class Corpus:
             with suppress(InputError):
                 self._failures[key] = Failure.of(check_case(self._cases[path], [target], confirm=False)[0])
         return self._failures[key]
+
+
+def note_issue(path: Path, url: str) -> None:
+    """For a duplicate's report. Every other byte of the case stays."""
+    if url not in (read_corpus_case(path).header.issue or "").split():
+        content = path.read_bytes()
+        mark = BOM_UTF8 if content.startswith(BOM_UTF8) else b""
+        ending = "\r\n" if b"\r\n" in content else "\n"
+        write_whole(path, mark + f"// issue: {url}{ending}".encode() + content.removeprefix(mark))
 
 
 def _with_cause(header: Header, learned: Header) -> Header:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lark import Token
 
-from fuzz.case_files import write_case
+from fuzz.case_files import write_whole
 from fuzz.replay.plan import stated_by_target
 from fuzz.replay.trials import Outcome
 from fuzz.targets.registry import family_of, resolve
@@ -41,7 +41,7 @@ def update_case(case: Case | ForeignCase, outcomes: Iterable[Outcome]) -> bool:
     before = path.read_bytes().decode()
     after = _restated(before, case, seen)
     if after != before:
-        write_case(path, after.encode())
+        write_whole(path, after.encode())
     return after != before
 
 

@@ -18,6 +18,7 @@ SECONDS_BETWEEN_LOG_LINES = 30.0
 class Progress:
     programs: int
     findings: int
+    earlier_programs: int = 0  # checked before the run was resumed
 
 
 @contextmanager
@@ -43,7 +44,7 @@ def progress_display(programs: int | None, seconds: float | None) -> Iterator[Ca
         if now - shown < interval:
             return
         shown, elapsed = now, now - started
-        rate = progress.programs / elapsed
+        rate = (progress.programs - progress.earlier_programs) / elapsed
         text = f"programs: {progress.programs:,} ({rate:.1f}/s)  findings: {progress.findings:,}"
         if console.is_interactive:
             bar.update(task, completed=progress.programs if programs else elapsed, description=text, refresh=True)

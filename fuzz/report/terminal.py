@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from fuzz.checking import Confirmation
-from fuzz.report.summary import Figures, FindingEntry, Reduced, Stop, Summary
+from fuzz.records.summary import Figures, FindingEntry, FixedEntry, Reduced, Stop, Summary
 
 # A longer list would push the figures off the screen. The folder and the JSON hold them all.
 MAX_LISTED = 20
@@ -33,6 +33,7 @@ def summary_text(summary: Summary) -> str:
             summary.unconfirmed, "failure", " that the run ended too soon to confirm; use `gradsmith check`:"
         ),
         *_doubtful_triggers(summary),
+        *_fixed(summary.fixed),
         *_listing(known, "known fault", ":"),
         *_listing(new, "new finding" if known else "finding", ":"),
         *([] if new or summary.unconfirmed or figures.checked_nothing else ["", nothing]),
@@ -71,7 +72,7 @@ def _program_rows(figures: Figures) -> Iterator[tuple[str, str]]:
 
 
 def _cost_rows(summary: Summary) -> Iterator[tuple[str, str]]:
-    rate = summary.figures.programs / summary.cpu_seconds
+    rate = summary.figures.programs / summary.cpu_seconds if summary.cpu_seconds else 0
     yield "CPU time", f"{summary.cpu_seconds:.1f} s, {rate:.3g} programs per CPU-second"
     if summary.peak_worker_memory_mb:
         yield "peak worker memory", f"{summary.peak_worker_memory_mb:.0f} MB"
@@ -85,8 +86,18 @@ def _listing(entries: Sequence[FindingEntry], noun: str, rest_of_title: str) -> 
     for entry in entries[:MAX_LISTED]:
         shaky = entry.confirmation in (Confirmation.SOMETIMES, Confirmation.IN_BATCH)
         label = f" ({entry.confirmation})" if shaky else ""
+        label += " (it had been fixed)" * entry.returned
         yield f"  {entry.verdict}{label} on {entry.target}, in {_some(entry.count, 'program')}"
         yield from (f"    {line}" for line in _details(entry) if line)
+    if len(entries) > MAX_LISTED:
+        yield f"  and {len(entries) - MAX_LISTED:,} more beside these"
+
+
+def _fixed(entries: Sequence[FixedEntry]) -> Iterator[str]:
+    if entries:
+        yield f"\n{_some(len(entries), 'fault')} fixed:"
+    for entry in entries[:MAX_LISTED]:
+        yield f"  {entry.file}: {entry.title}" if entry.title else f"  {entry.file}"
     if len(entries) > MAX_LISTED:
         yield f"  and {len(entries) - MAX_LISTED:,} more beside these"
 

@@ -7,7 +7,7 @@ from fuzz.targets.registry import family_of
 from fuzz.triage.facts import Survey
 from fuzz.triage.fitting import Example
 from fuzz.triage.symptoms import Symptom
-from fuzz.triage.triggers import Trigger, holds
+from fuzz.triage.triggers import Trigger, holds, without_covered
 from oracles.language.case import Case
 
 
@@ -44,8 +44,7 @@ class Cause:
 
     def widened(self, variant: "Cause") -> "Cause":
         """With the triggers and symptoms of another case that has turned out to be the same fault."""
-        every = list(dict.fromkeys((*self.triggers, *variant.triggers)))
-        triggers = tuple(each for each in every if not any(other.covers(each) for other in every))
+        triggers = without_covered((*self.triggers, *variant.triggers))
         symptoms = self.symptoms | variant.symptoms
         spared = self.spared.difference(each.target for each in symptoms)
         return replace(self, triggers=triggers, spared=spared, symptoms=symptoms)

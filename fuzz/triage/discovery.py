@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
+from fuzz.case_files import CASE
 from fuzz.checking import Result, Subject, check_batch, judge_observation
 from fuzz.digests import digest
-from fuzz.reduce import Budget, Listener, Memory, header_for, reduce_case
+from fuzz.reduce import Budget, Failure, Listener, Memory, header_for, reduce_case
 from fuzz.reduce.candidates import gate
 from fuzz.targets.base import Target
 from fuzz.triage.causes import Cause, Study
@@ -19,6 +20,7 @@ from fuzz.triage.rewrites import Reach
 from fuzz.triage.symptoms import shows, symptoms_of
 from fuzz.triage.triggers import Trigger, holds
 from oracles.language.case import Case, Header
+from oracles.language.casefile import format_case, parse_case
 from oracles.language.printer import print_declarations
 from oracles.language.walk import count_statements
 from oracles.numeric import LARGE_BUDGET
@@ -89,7 +91,15 @@ def discover(
         symptoms_of(failures),
         _study(subject, kept, target, tried, evidence),
     )
+    saved = Subject(parse_case(format_case(cause.case), CASE), subject.expectation)
+    failures = (_as_saved(kept, saved, target), *failures[1:])
     return Discovery(cause, failures, reduction.finished, cure.case if cure else None)
+
+
+def _as_saved(failure: Result, saved: Subject, target: Target) -> Result:
+    """Its explanation with the names and line numbers of the file, where the reducer's tree had older ones."""
+    [[again]] = check_batch([saved], [target], confirm=False)
+    return replace(failure, judgement=again.judgement) if Failure.of(again) == Failure.of(failure) else failure
 
 
 def examined(cause: Cause, targets: Sequence[Target]) -> Cause:

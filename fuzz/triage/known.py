@@ -9,7 +9,7 @@ from fuzz.case_files import CASE, find_cases, locate
 from fuzz.targets import registry
 from fuzz.targets.base import TargetOptions
 from fuzz.triage.causes import Cause
-from fuzz.triage.triggers import Trigger
+from fuzz.triage.triggers import triggers_in
 from oracles.language.case import Case, ForeignCase, Header
 from oracles.language.casefile import read_any_case
 from oracles.language.errors import InputError
@@ -21,8 +21,16 @@ class Known(NamedTuple):
     causes: tuple[Cause, ...] = ()
 
 
-def read_known(places: Sequence[str], targets: Iterable[str], options: TargetOptions, base: Path = Path()) -> Known:
-    paths = [locate(place, base) for place in places]
+def read_known(
+    places: Sequence[str],
+    targets: Iterable[str],
+    options: TargetOptions,
+    base: Path = Path(),
+    own: Path | None = None,
+) -> Known:
+    """`own` is the run's output folder. It may be named before its first run has made it."""
+    located = (locate(place, base) for place in places)
+    paths = [path for path in located if path.exists() or not (own and path.resolve() == own.resolve())]
     for path in paths:
         if not path.exists():
             raise InputError(
@@ -54,13 +62,21 @@ def _is_free(name: str, cause: Cause, causes: dict[str, Cause]) -> bool:
 
 
 def _is_fault_of(case: Case, family: str, options: TargetOptions) -> bool:
-    """A run with several planted faults cannot say which of them a case exposes."""
+    """A case in a corpus that states no failure has been fixed, whatever triggers it keeps.
+
+    But a run with several planted faults cannot say which of them a case exposes, so its cases state none.
+    """
     header = case.header
     if header.faults:
         return not set(header.faults).isdisjoint(options.faults)
     if failing := _failing(header):
         return any(registry.family_of(name) == family for name in failing)
-    return bool(header.triggers) or Path(case.path or "").name == CASE
+    return bool(header.triggers and options.faults) or Path(case.path or "").name == CASE
+
+
+def stated_failing(header: Header, family: str) -> Sequence[str]:
+    """The full names of the family's targets on which the case says that it fails."""
+    return registry.resolve(name for name in _failing(header) if registry.family_of(name) == family)
 
 
 def _failing(header: Header) -> Sequence[str]:
@@ -69,10 +85,10 @@ def _failing(header: Header) -> Sequence[str]:
 
 def _cause(case: Case, family: str) -> Cause:
     path, header = Path(case.path or ""), case.header
-    triggers = tuple(Trigger.parse(text, header.workaround) for text in header.triggers)
-    stated = [name for name in _failing(header) if registry.family_of(name) == family]
+    triggers = triggers_in(header)
+    stated = stated_failing(header, family)
     # A campaign's case names only the configurations that were run, so nothing follows for the others.
-    spared = set(registry.resolve([family])) - set(registry.resolve(stated)) if stated and path.name != CASE else ()
+    spared = set(registry.resolve([family])) - set(stated) if stated and path.name != CASE else ()
     return Cause(
         path.absolute().parent.name if path.name == CASE else path.stem, family, case, triggers, frozenset(spared)
     )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from fuzz.triage.facts import Survey
 from fuzz.triage.sites import Site
 from fuzz.triage.vocabulary import nouns_of
+from oracles.language.case import Header
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,16 @@ class Trigger:
     def covers(self, other: "Trigger") -> bool:
         """Whether it is the other with some facts left out."""
         return self.noun == other.noun and set(self.facts) < set(other.facts)
+
+
+def triggers_in(header: Header) -> tuple[Trigger, ...]:
+    return tuple(Trigger.parse(text, header.workaround) for text in header.triggers)
+
+
+def without_covered(triggers: Iterable[Trigger]) -> tuple[Trigger, ...]:
+    """Each once, and none that another covers."""
+    every = list(dict.fromkeys(triggers))
+    return tuple(each for each in every if not any(other.covers(each) for other in every))
 
 
 def matches(survey: Survey, triggers: Iterable[Trigger]) -> Iterator[tuple[Site, Trigger]]:

@@ -6,11 +6,12 @@ from oracles.memory.costs import Costs, gradient_costs
 from oracles.memory.ledger import Ledger
 from oracles.memory.live_counts import growth, leak
 from oracles.memory.misuse import misuses
+from oracles.memory.population import Population, population
 from oracles.observation import MemoryModel
 from oracles.scenarios import Step
 from oracles.symptoms import Symptom
 
-__all__ = ["Costs", "Ledger", "gradient_costs", "memory_symptoms"]
+__all__ = ["Costs", "Ledger", "Population", "gradient_costs", "memory_symptoms", "population"]
 
 
 def memory_symptoms(

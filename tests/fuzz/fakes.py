@@ -68,7 +68,7 @@ class FakeTarget(Target):
     }
     usual_configurations = ("right", "narrow")
     memory_model = MemoryModel(False, False, 1, 1)
-    version = "fake 1.0"
+    version = os.environ.get("FAKE_VERSION", "fake 1.0")
     flags = ("-fake",)
 
     def __init__(self, configuration, options=None):
@@ -102,7 +102,9 @@ class FakeTarget(Target):
     def _picky(self, case):
         """Two faults, each with a plain trigger."""
         text = print_declarations(case.program)
-        return crash(case) if "repeat" in text else wrong(case) if re.search(r"\btanh\(", text) else right(case)
+        if "repeat" in text and not (state() / "crash-is-fixed").exists():
+            return crash(case)
+        return wrong(case) if re.search(r"\btanh\(", text) else right(case)
 
     def _flaky(self, case):
         return crash(case) if self.calls == 1 else right(case)

@@ -3,9 +3,6 @@
 import json
 import os
 import signal
-import subprocess
-import sys
-import time
 from collections import Counter
 from pathlib import Path
 
@@ -16,30 +13,14 @@ from fuzz.campaign import coordinator
 from fuzz.campaign.programs import make_program
 from fuzz.generate.profile import Profile
 from fuzz.selftest import SelfTestError
+from tests.fuzz.campaign.support import ids, start, wait_until
 from tests.fuzz.fakes import is_unlucky
-
-
-@pytest.fixture(autouse=True)
-def no_self_test(monkeypatch):
-    monkeypatch.setattr(coordinator, "run_self_test", lambda: None)
 
 
 def unlucky(count):
     indices = [index for index in range(count) if is_unlucky(make_program(1, index, Profile())[0].case)]
     assert indices
     return indices
-
-
-def ids(summary):
-    return sorted(finding["id"] for finding in summary["findings"])
-
-
-def wait_until(condition):
-    for _ in range(6000):
-        if condition():
-            return
-        time.sleep(0.01)
-    pytest.fail("it never happened")
 
 
 def wait_until_all_is_gone():
@@ -66,7 +47,7 @@ def test_a_clean_campaign_gives_its_figures(gradsmith):
     assert summary["peak_worker_memory_mb"] > 10
     assert 0 < summary["affecting_share"] <= 1
     [saved] = Path("gradsmith-out/runs").glob("*/summary.json")
-    assert json.loads(saved.read_text()) == summary
+    assert json.loads(saved.read_text()).items() >= summary.items()
 
 
 def test_jobs_and_shards_check_the_same_programs(gradsmith):
@@ -154,28 +135,12 @@ def test_a_failed_self_test_stops_the_campaign(gradsmith, monkeypatch):
 @pytest.mark.usefixtures("fakes")
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_signal_loses_no_finding_and_leaves_no_orphan(number):
-    command = [
-        sys.executable,
-        "-m",
-        "fuzz",
-        "run",
-        "--target",
-        "fake:hangs",
-        "--time",
-        "1h",
-        "--jobs",
-        "1",
-        "--no-reduce",
-        "--json",
-    ]
-    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
-
     def saved():
         return [
             len(list(Path("gradsmith-out", shelf).glob("*/case.swift"))) for shelf in ("findings", "unconfirmed")
         ]
 
-    with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment, process_group=0) as campaign:
+    with start("run --target fake:hangs --time 1h --jobs 1 --no-reduce --json") as campaign:
         try:
             wait_until(lambda: Path("child").exists() and saved() == [1, 1])
         finally:

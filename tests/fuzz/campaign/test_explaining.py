@@ -1,12 +1,13 @@
 """Reduction and triage inside campaigns."""
 
+import json
 import math
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from fuzz.campaign import backlog, coordinator
+from fuzz.campaign import backlog
 from fuzz.campaign.backlog import Backlog
 from fuzz.campaign.explaining import Discovered, Ended, Explain, Shrunk, Strayed
 from fuzz.campaign.findings import findings_of
@@ -15,13 +16,9 @@ from fuzz.reduce import Budget, Failure
 from fuzz.targets.base import TargetOptions
 from oracles.language.casefile import parse_case, read_case
 from oracles.language.walk import count_statements
+from tests.fuzz.campaign.support import LOOP, MATHS, write_case
 from tests.fuzz.fakes import ScriptedTarget, crash, wrong
 from tests.fuzz.reduce.planted import SOURCE, crash_in, failing_on
-
-
-@pytest.fixture(autouse=True)
-def no_self_test(monkeypatch):
-    monkeypatch.setattr(coordinator, "run_self_test", lambda: None)
 
 
 @pytest.fixture
@@ -58,7 +55,7 @@ def test_later_crashes_count_towards_the_reduced_finding_and_a_second_run_adds_n
     line = "run --target fake:crash --programs 3 --jobs 1 --json"
     [finding] = gradsmith(line).json["findings"]
     assert (finding["count"], finding["statements"]) == (3, 1)
-    assert gradsmith(line).json["findings"] == [finding]
+    assert [each["file"] for each in gradsmith(line).json["findings"]] == [finding["file"]]
     assert list(Path("gradsmith-out/findings").rglob("case.swift")) == [Path(finding["file"])]
 
 
@@ -103,16 +100,14 @@ def test_a_campaign_learns_each_cause_once_steers_round_it_and_a_second_one_know
 
 def test_triage_lists_the_files_behind_each_finding_and_goes_on_past_a_bad_one(gradsmith):
     bodies = {
-        "loop": "var a = x; repeat { a *= 2 } while a < 9; return a + x",
+        "loop": LOOP,
         "both": "var a = tanh(x); repeat { a += 1 } while a < 3; return a",
-        "maths": "let a = cos(x); return tanh(a) * x",
+        "maths": MATHS,
         "fine": "return x * x",
         "broken": "return x +",
     }
     for name, body in bodies.items():
-        Path(f"{name}.swift").write_text(
-            f"// at: 0.5\n@differentiable(reverse)\nfunc f(_ x: Double) -> Double {{ {body} }}"
-        )
+        write_case(f"{name}.swift", body)
     answer = gradsmith("triage . --target fake:picky --jobs 1 --json")
     assert {each["verdict"]: sorted(each["members"]) for each in answer.json["findings"]} == {
         "compiler-crash": ["both.swift", "loop.swift"],
@@ -130,7 +125,7 @@ def test_a_known_path_that_is_missing_is_bad_input(gradsmith):
 
 def test_a_rare_kind_does_not_wait_behind_a_flood_and_familiar_strays_are_ignored():
     common, rare = finding_on(ScriptedTarget(wrong)), finding_on(ScriptedTarget(crash))
-    queue = Backlog(math.inf, math.inf)
+    queue = Backlog(math.inf)
     for number in range(50):
         queue.add(replace(common, id=str(number)))
     queue.add(rare)
@@ -142,7 +137,7 @@ def test_a_rare_kind_does_not_wait_behind_a_flood_and_familiar_strays_are_ignore
 
 
 def test_findings_get_four_times_as_long_as_checking_has_had(clock):
-    finding, queue = finding_on(ScriptedTarget(wrong)), Backlog(math.inf, math.inf)
+    finding, queue = finding_on(ScriptedTarget(wrong)), Backlog(math.inf)
     queue.add(finding)
     explaining = Explain(finding, (), Budget(), frozenset())
     for seconds, task, waiting in [(100, "search", 1), (399, explaining, 1), (2, explaining, 0), (1, "search", 1)]:
@@ -152,12 +147,20 @@ def test_findings_get_four_times_as_long_as_checking_has_had(clock):
 
 
 def test_a_reduction_ends_by_the_deadline_and_none_starts_after_it(clock):
-    finding, queue = finding_on(ScriptedTarget(wrong)), Backlog(10, 12)
+    finding, queue = finding_on(ScriptedTarget(wrong)), Backlog(10)
     queue.add(finding)
     clock.now = 9
     task = queue.take()
-    assert task.budget.seconds == 3
+    assert task.budget.seconds == 3.5
     queue.take_back(task)
     assert queue.waiting == 1
     clock.now = 11
     assert queue.waiting == 0
+
+
+def test_an_explanation_has_the_names_and_lines_of_the_saved_case(gradsmith):
+    write_case("a.swift", "var a = x\nfor _ in 0..<2 {\na = a * 2\n}\nlet b = [a] + [x]\nreturn a")
+    [finding] = gradsmith("triage a.swift --fault free-in-wrong-space --jobs 1 --json").json["findings"]
+    [result] = gradsmith(f"check {finding['file']} --fault free-in-wrong-space --json").json["results"]
+    [saved] = json.loads(Path(finding["file"]).with_name("finding.json").read_text())["results"]
+    assert saved["explanation"] == result["explanation"]

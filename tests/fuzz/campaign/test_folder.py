@@ -6,10 +6,14 @@ import pytest
 
 from fuzz.campaign.findings import findings_of
 from fuzz.campaign.folder import open_folder
+from fuzz.campaign.inheritance import Inheritance
+from fuzz.campaign.ledger import Ledger
 from fuzz.campaign.programs import make_program
 from fuzz.checking import check_batch
 from fuzz.errors import HarnessError
 from fuzz.generate.profile import Profile
+from fuzz.records.layout import Shelf
+from fuzz.records.runs import Bookmark
 from fuzz.targets.base import TargetOptions
 from oracles.language.casefile import read_case
 from oracles.language.errors import InputError
@@ -36,9 +40,16 @@ def test_a_common_crash_does_not_hide_a_silent_fault_in_another_configuration():
     assert (both.id, both.verdict) == (finding(0, wrong).id, Verdict.WRONG_GRADIENT)
 
 
+def save(folder, finding):
+    ledger = Ledger(folder, Inheritance(Bookmark("", ""), (), frozenset()))
+    ledger.record(finding)
+    [entry] = ledger.entries(Shelf.FINDINGS)
+    return Path(entry.file)
+
+
 def test_a_saved_finding_describes_itself(tmp_path):
     with open_folder(tmp_path) as folder:
-        file = folder.save(finding(0, crash))
+        file = save(folder, finding(0, crash))
     [known] = read_case(str(file)).header.expect
     assert (known.target, known.verdict, known.seen_on) == ("fake:right", "compiler-crash", "fake 1.0")
     [result] = json.loads((file.parent / "finding.json").read_text())["results"]
@@ -52,7 +63,7 @@ def test_a_later_run_overwrites_nothing(tmp_path):
     files = []
     for each in (first, second, first):
         with open_folder(tmp_path) as folder:
-            files.append(folder.save(each))
+            files.append(save(folder, each))
     assert [file.read_text() for file in files] == [first.text, second.text, first.text]
     assert files[0] == files[2]
 
@@ -65,7 +76,7 @@ def test_a_full_disk_leaves_no_half_written_finding(tmp_path, monkeypatch):
 
     monkeypatch.setattr(Path, "write_text", write_text)
     with open_folder(tmp_path) as folder, pytest.raises(HarnessError, match="No space left"):
-        folder.save(finding(0, crash))
+        save(folder, finding(0, crash))
     assert [path.name for path in tmp_path.iterdir()] == ["gradsmith.json"]
 
 

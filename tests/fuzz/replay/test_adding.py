@@ -57,3 +57,11 @@ def test_a_case_that_does_not_fail_is_refused_and_the_rest_are_added(gradsmith, 
     assert answer.status == 2
     assert answer.err.startswith("cases/a-passes.swift: it does not fail")
     assert len(list(Path("new").iterdir())) == 1
+
+
+def test_a_duplicate_s_report_is_noted_and_a_name_stays_in_the_corpus(gradsmith, case):
+    case("old", "expect: fake:crash compiler-crash")
+    case("../new", "expect: fake:crash compiler-crash", code=long_code("f", 2))
+    assert gradsmith("add new.swift --corpus cases --issue https://example.org/2").status == 0
+    assert read_case("cases/old.swift").header.issue == "https://example.org/2"
+    assert gradsmith("add new.swift --corpus cases --force --name ../escaped").status == 2

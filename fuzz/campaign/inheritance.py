@@ -1,0 +1,102 @@
+"""What a run starts from: the known faults, and what earlier runs left in its folder."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple, dataclass, field, replace
+from importlib.metadata import version
+from pathlib import Path
+
+from fuzz.campaign.compilers import Compilers
+from fuzz.campaign.filing import setting_of
+from fuzz.campaign.settings import Settings
+from fuzz.case_files import CASE, MARKER, WIDENED, locate
+from fuzz.checking import Confirmation
+from fuzz.digests import digest
+from fuzz.records.findings import SavedFinding, read_findings
+from fuzz.records.layout import VARIANTS, Shelf, check_format
+from fuzz.records.runs import Bookmark, SavedRun, fixed_ids, read_runs
+from fuzz.records.summary import Reduced, Stop, Summary
+from fuzz.triage.causes import Cause
+from fuzz.triage.known import known_among
+from oracles.language.casefile import read_any_case
+
+_BROKEN_OFF = (Stop.UNFINISHED, Stop.INTERRUPTED, Stop.ERRORS)
+
+
+@dataclass(frozen=True, slots=True)
+class Inheritance:
+    bookmark: Bookmark
+    causes: tuple[Cause, ...]  # the known ones, and the folder's own
+    known_ids: frozenset[str]
+    resumed: Summary | None = None  # of the run that this one goes on with
+    saved: dict[str, SavedFinding] = field(default_factory=dict)  # by id: the folder's, from these compilers
+    leftovers: tuple[SavedFinding, ...] = ()  # those that are yet to be confirmed or reduced
+    once_fixed: frozenset[str] = frozenset()
+
+
+def inherit(settings: Settings, compilers: Compilers) -> Inheritance:
+    """Triage of given files answers for those files alone, so it takes nothing from the folder."""
+    bookmark = _first_bookmark(settings, compilers)
+    known = {cause.id: cause for cause in settings.known.causes}
+    if settings.files:
+        return Inheritance(bookmark, tuple(known.values()), frozenset(known))
+
+    runs = read_runs(settings.out)
+    resumed = _run_to_resume(runs, settings, bookmark)
+    ours = {setting_of(target, settings.options) for target in settings.targets}
+    saved = {each.id: each for each in read_findings(settings.out, *Shelf) if each.record.setting in ours}
+    leftovers = {each.id: each for each in saved.values() if _is_left_over(each, settings)}
+    causes = {each.id: each for each in (*_widened(known, settings), *_own_causes(saved, settings))}
+    return Inheritance(
+        resumed.bookmark if resumed else bookmark,
+        tuple(cause for cause in causes.values() if cause.id not in leftovers),
+        frozenset(known),
+        resumed.summary if resumed else None,
+        saved,
+        tuple(sorted(leftovers.values(), key=lambda each: each.record.statements or 0)),
+        frozenset(fixed_ids([*runs, *_known_runs(settings.known.places)])),
+    )
+
+
+def _first_bookmark(settings: Settings, compilers: Compilers) -> Bookmark:
+    code = version("gradsmith"), sorted(compilers.builds.items()), settings.options.setting("")
+    programs = sorted(settings.profile.features), astuple(settings.shard), settings.known.places, settings.files
+    return Bookmark(digest(code, programs, settings.reduce), digest(settings.programs, settings.seconds))
+
+
+def _run_to_resume(runs: Sequence[SavedRun], settings: Settings, fresh: Bookmark) -> SavedRun | None:
+    """A seed names its programs, so none of them is checked twice. Without one, a finished run is history."""
+    alike = [run for run in reversed(runs) if run.bookmark.identity == fresh.identity]
+    if settings.seed_is_random:
+        latest = next((run for run in alike if run.bookmark.length == fresh.length), None)
+        return latest if latest and latest.summary.stopped in _BROKEN_OFF else None
+    seeded = (run for run in alike if run.summary.seed == settings.seed)
+    return next((run for run in seeded if run.bookmark.next_index <= (settings.programs or float("inf"))), None)
+
+
+def _is_left_over(saved: SavedFinding, settings: Settings) -> bool:
+    """Reduction replaces a finding, so one that a person or a variant has added to stays as it is."""
+    if saved.shelf is not Shelf.FINDINGS:
+        return saved.shelf is Shelf.UNCONFIRMED
+    can_shrink = saved.record.reduced is not Reduced.FULLY and saved.record.confirmation != Confirmation.IN_BATCH
+    return settings.reduce and can_shrink and not (saved.is_acknowledged or (saved.home / VARIANTS).exists())
+
+
+def _widened(known: dict[str, Cause], settings: Settings) -> list[Cause]:
+    """The known causes, with the triggers that earlier runs in this folder have learned for them."""
+    copies = map(read_any_case, sorted((settings.out / WIDENED).glob(f"*/{CASE}")))
+    learned = {each.id: each for each in known_among(copies, settings.targets, settings.options)}
+    return [cause.widened(learned[cause.id]) if cause.id in learned else cause for cause in known.values()]
+
+
+def _own_causes(saved: dict[str, SavedFinding], settings: Settings) -> Iterator[Cause]:
+    """A stored study lacks its near misses, so it is made afresh if a comparison needs it."""
+    for finding in saved.values() if settings.reduce else ():
+        if cause := finding.cause():
+            yield replace(cause, study=None)
+
+
+def _known_runs(places: Sequence[str]) -> Iterator[SavedRun]:
+    for folder in map(locate, places):
+        if Path(folder, MARKER).is_file():
+            check_format(folder)
+            yield from read_runs(folder)

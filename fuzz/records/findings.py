@@ -1,0 +1,145 @@
+"""A finding as it is stored."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from fuzz.case_files import CASE
+from fuzz.records.documents import read_document
+from fuzz.records.layout import RECORD, Shelf
+from fuzz.records.summary import FindingEntry, Reduced
+from fuzz.targets.registry import family_of
+from fuzz.triage.causes import Cause, Study
+from fuzz.triage.symptoms import Kind, Symptom
+from fuzz.triage.triggers import triggers_in
+from oracles.language.case import Case, Header
+from oracles.language.casefile import parse_any_case, parse_header, read_text
+from oracles.language.errors import InputError
+from oracles.memory import Population
+from oracles.verdicts import Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class ResultRecord:
+    target: str
+    verdict: Verdict
+    gradient: list[float | None] | None  # a number that is not finite is stored as null
+    oracle_gradient: list[float | None] | None
+    signature: str | None
+    explanation: str
+    version: str
+    flags: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class CauseRecord:
+    """What experiments showed that the case's own comments do not say."""
+
+    spared: list[str]
+    symptoms: list[tuple[str, str]]  # a target and a kind; the first is the one that was studied
+    respellings: list[str]
+
+    @classmethod
+    def of(cls, cause: Cause) -> "CauseRecord":
+        assert cause.study
+        symptoms = dict.fromkeys((cause.study.symptom, *sorted(cause.symptoms)))
+        named = [(each.target, each.kind.name.lower()) for each in symptoms]
+        return cls(sorted(cause.spared), named, sorted(cause.study.respellings))
+
+
+@dataclass(frozen=True, slots=True)
+class FindingRecord:
+    target: str
+    verdict: Verdict
+    confirmation: str
+    statements: int | None
+    reduced: Reduced
+    origin: str
+    first_seen: datetime
+    run: str  # the name of the one that made it
+    setting: str  # a digest of the family, the planted faults and the user's flags
+    command: str
+    blamed: str | None
+    results: list[ResultRecord]
+    population: Population | None
+    cause: CauseRecord | None
+    aliases: list[str] = field(default_factory=list)  # the ids of findings that a merge has joined to it
+
+
+_RECORD = TypeAdapter(FindingRecord)
+
+
+@dataclass(frozen=True)
+class SavedFinding:
+    home: Path
+    record: FindingRecord
+    text: str
+
+    @property
+    def id(self) -> str:
+        return self.home.name
+
+    @property
+    def shelf(self) -> Shelf:
+        return Shelf(self.home.parent.name)
+
+    @property
+    def file(self) -> Path:
+        return self.home / CASE
+
+    @cached_property
+    def header(self) -> Header:
+        return parse_header(self.text, str(self.file))
+
+    @property
+    def is_acknowledged(self) -> bool:
+        """Reading the comments is slow beside this search, and a folder may hold thousands of cases."""
+        is_mentioned = any(word in self.text.lower() for word in ("issue", "accepted"))
+        return is_mentioned and bool(self.header.issue or self.header.accepted)
+
+    def entry(self) -> FindingEntry:
+        record = self.record
+        entry = FindingEntry(
+            self.id,
+            record.target,
+            record.verdict,
+            str(self.file),
+            record.statements,
+            record.confirmation,
+            record.results[0].signature,
+            record.reduced,
+            blamed=record.blamed,
+        )
+        if record.cause is None:
+            return entry
+        header = self.header
+        title = next(iter(header.description), None)
+        return replace(entry, title=title, triggers=list(header.triggers), workaround=header.workaround)
+
+    def cause(self) -> Cause | None:
+        """None unless it has been reduced to one. Its near misses are too large to store."""
+        stored = self.record.cause
+        if stored is None or not isinstance(case := parse_any_case(self.text, str(self.file)), Case):
+            return None
+        symptoms = [Symptom(target, Kind[kind.upper()]) for target, kind in stored.symptoms]
+        study = Study(symptoms[0], frozenset(stored.respellings), self.record.blamed, ())
+        family, spared = family_of(self.record.target), frozenset(stored.spared)
+        return Cause(self.id, family, case, triggers_in(case.header), spared, frozenset(symptoms), study)
+
+
+def read_finding(home: Path) -> SavedFinding:
+    return SavedFinding(home, read_document(home / RECORD, _RECORD), read_text(home / CASE))
+
+
+def read_findings(folder: Path, *shelves: Shelf) -> Iterator[SavedFinding]:
+    for shelf in shelves:
+        for home in sorted((folder / shelf).glob("[!.]*/")):
+            try:
+                yield read_finding(home)
+            except InputError:
+                if home.exists():  # if not, a running campaign has just explained it
+                    raise

@@ -1,0 +1,70 @@
+"""Fills in the templates: the page, the summary, and each finding's bug report."""
+
+from functools import cache
+from typing import Any
+
+import pygments
+from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+from markupsafe import Markup
+from pygments.formatters import HtmlFormatter
+from pygments.lexers.objective import SwiftLexer
+
+from fuzz.records.layout import REPRODUCER
+from fuzz.report.morning import escaping, plots
+from fuzz.report.morning.overview import Item, Overview
+from oracles.language.casefile import read_text
+
+# Only a flood of unreduced findings passes these. The rest are listed by name, and the folder holds them whole.
+MOST_CARDS, MOST_UNREDUCED_CARDS = 1000, 50
+# GitHub takes a step's summary of up to 1 MiB.
+MOST_ROWS_IN_SUMMARY = 50
+
+_LEXER, _FORMATTER = SwiftLexer(), HtmlFormatter[str](nowrap=True)
+
+
+def page(overview: Overview) -> str:
+    reduced = [each for each in overview.new if each.saved and each.saved.record.cause]
+    unreduced = [each for each in overview.new if each.saved and not each.saved.record.cause]
+    carded = [*reduced, *unreduced[:MOST_UNREDUCED_CARDS], *overview.acknowledged][:MOST_CARDS]
+    return _render(
+        "page.html",
+        overview=overview,
+        carded={each.entry.id for each in carded},
+        over_time=plots.findings_over_time(overview.totals),
+    )
+
+
+def markdown_summary(overview: Overview) -> str:
+    return _render("summary.md", overview=overview, most=MOST_ROWS_IN_SUMMARY)
+
+
+def bug_report(item: Item) -> str:
+    """Markdown, under the headings of the Swift project's issue template."""
+    assert item.saved
+    files = {each.name: read_text(each) for each in sorted((item.saved.home / REPRODUCER).glob("reproduc*"))}
+    return _render("bug_report.md", item=item, record=item.saved.record, reproducer=files)
+
+
+def _render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(values)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=select_autoescape(["html"]),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.globals.update(plots=plots, bug_report=bug_report)
+    environment.filters.update(
+        inline=escaping.inline,
+        fenced=escaping.fenced,
+        printable=escaping.printable,
+        thousands="{:,.0f}".format,
+        highlighted=lambda code: Markup(pygments.highlight(code, _LEXER, _FORMATTER)),
+    )
+    return environment

@@ -1,0 +1,37 @@
+from pathlib import Path
+
+from oracles.language.casefile import read_case
+from tests.fuzz.campaign.support import LOOP, MATHS, ids, totals, write_case
+
+
+def test_merged_shards_are_the_whole_run_however_often_they_are_merged(gradsmith):
+    line = "run --target fake:wrong --seed 1 --programs 12 --no-reduce --jobs 1 --json"
+    whole = gradsmith(f"{line} --out whole").json
+    for shard in (1, 2):
+        gradsmith(f"{line} --shard {shard}/2 --out {shard}")
+    for sources in ("1 2", "2 all ./2"):
+        merged = gradsmith(f"merge {sources} --out all --json")
+        assert (merged.status, totals(merged.json)) == (1, totals(whole))
+    assert all(Path(each["file"]).is_relative_to("all") for each in merged.json["findings"])
+
+
+def test_findings_of_one_cause_are_joined_and_the_reported_one_keeps_its_id(gradsmith):
+    write_case("loop.swift", LOOP)
+    write_case("maths.swift", MATHS)
+    first = gradsmith("triage loop.swift --target fake:picky --jobs 1 --out 1 --json").json["findings"][0]
+    second = gradsmith("triage loop.swift maths.swift --target fake:picky --jobs 1 --out 2 --json").json
+    # The same cause in another shape, as another shard would have it, and with its bug report.
+    twin = Path("2/findings", first["id"]).rename("2/findings/compiler-crash-twin") / "case.swift"
+    twin.write_text(twin.read_text().replace("func f", "func g") + "// issue: https://example.org/7\n")
+
+    merged = gradsmith("merge 1 2 --out all --json").json
+    assert ids(merged) == ["compiler-crash-twin", ids(second)[1]]
+    [joined] = [each for each in merged["findings"] if each["verdict"] == "compiler-crash"]
+    assert (joined["count"], read_case(joined["file"]).header.issue) == (2, "https://example.org/7")
+    assert Path(joined["file"]).with_name("variants").joinpath(f"{first['id']}.swift").exists()
+    assert ids(gradsmith("merge all 1 --out again --json").json) == ids(merged)
+
+
+def test_a_folder_that_is_no_campaign_s_is_refused_before_anything_is_written(gradsmith):
+    answer = gradsmith("merge . --out all")
+    assert (answer.status, "not a campaign's folder" in answer.err, Path("all").exists()) == (2, True, False)
