@@ -123,6 +123,8 @@ class Ledger:
 
     def mark(self, bookmark: Bookmark) -> None:
         bookmark.programs_by_finding = dict(self._programs)
+        gone = (each for each in self._past.leftovers if each.id not in self._shelves[each.shelf])
+        bookmark.settled.update(each.id for each in gone if each.home in self._explained or not each.home.exists())
         bookmark.credited = {each: self._credited[each] for each in self._findings if each in self._credited}
 
     def _restore(self, entries: list[FindingEntry]) -> None:

@@ -32,6 +32,7 @@ def merge_folders(sources: Sequence[Path], out: Path) -> Summary:
         for copy in (each for source in others for each in sorted((source / WIDENED).glob(f"*/{CASE}"))):
             merger.add_widened(copy.parent)
         _add_runs(folder, runs)
+        _drop_settled(folder)
         command = shlex.join(["gradsmith", "merge", *map(str, sources), "--out", str(out)])
         return read_totals(out, command).summary
 
@@ -50,6 +51,18 @@ def _add_runs(folder: Folder, runs: Sequence[SavedRun]) -> None:
         if run.summary.updated > latest.get(run.bookmark.name, ""):
             latest[run.bookmark.name] = run.summary.updated
             folder.save_run(run)
+
+
+def _drop_settled(folder: Folder) -> None:
+    """One copy of a folder may hold a finding unreduced that a run in another copy has since explained."""
+    settled = {name for run in read_runs(folder.path) for name in run.bookmark.settled}
+    for home in (folder.path / shelf / name for shelf in (Shelf.FINDINGS, Shelf.UNCONFIRMED) for name in settled):
+        if (
+            home.exists()
+            and (left := read_finding(home)).record.reduced is not Reduced.FULLY
+            and not left.is_acknowledged
+        ):
+            folder.drop(home)
 
 
 class _Merger:

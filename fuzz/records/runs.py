@@ -27,6 +27,7 @@ class Bookmark:
     unfinished: set[int] = field(default_factory=set)  # below `next_index`
     programs_by_finding: dict[str, int] = field(default_factory=dict)
     credited: dict[str, list[str]] = field(default_factory=dict)  # by an unreduced finding: those that explain it
+    settled: set[str] = field(default_factory=set)  # findings that were left over, and that it has since replaced
 
     @property
     def name(self) -> str:

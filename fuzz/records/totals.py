@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from fuzz.records.findings import SavedFinding, read_findings
@@ -11,6 +12,8 @@ from fuzz.records.runs import SavedRun, fixed_ids, read_runs
 from fuzz.records.summary import Exploration, FindingEntry, Stop, Summary, in_order
 from fuzz.records.tally import Tally
 
+# Errors of the harness are news only for this long before the folder's last run ended.
+_LAST_NIGHT = timedelta(hours=12)
 # The sum of several runs stopped for the worst of their reasons.
 _WORST_FIRST = (Stop.ERRORS, Stop.UNFINISHED, Stop.INTERRUPTED, Stop.FINDING, Stop.TIME, Stop.PROGRAMS)
 
@@ -38,6 +41,8 @@ def read_totals(folder: Path, command: str = "") -> Totals:
         )
         for shelf in Shelf
     }
+    updated = max((each.updated for each in summaries), default="")
+    recent = [each for each in summaries if _between(each.updated, updated) < _LAST_NIGHT]
     seeds = {each.seed for each in summaries}
     spent = _added([each.cpu_seconds_by_activity for each in summaries])
     compilers = {name: version for each in summaries for name, version in each.compilers.items()}
@@ -50,12 +55,12 @@ def read_totals(folder: Path, command: str = "") -> Totals:
         profiles=[],
         explored=_explored(summaries, homes),
         refused=[],
-        errors=list({error.message: error for each in summaries for error in each.errors}.values()),
-        stopped=min((each.stopped for each in summaries), key=_WORST_FIRST.index, default=Stop.UNFINISHED),
+        errors=list({error.message: error for each in recent for error in each.errors}.values()),
+        stopped=min((each.stopped for each in recent), key=_WORST_FIRST.index, default=Stop.UNFINISHED),
         seconds=sum(each.seconds for each in summaries),
         cpu_seconds=sum(spent.values()),
         cpu_seconds_by_activity=spent,
-        updated=max((each.updated for each in summaries), default=""),
+        updated=updated,
         peak_worker_memory_mb=max((each.peak_worker_memory_mb or 0 for each in summaries), default=0) or None,
         workers_lost=sum(each.workers_lost for each in summaries),
         seed=seeds.pop() if len(seeds) == 1 else None,
@@ -65,6 +70,10 @@ def read_totals(folder: Path, command: str = "") -> Totals:
         command=command,
     )
     return Totals(summary, runs, saved)
+
+
+def _between(earlier: str, later: str) -> timedelta:
+    return datetime.fromisoformat(later) - datetime.fromisoformat(earlier)
 
 
 def _renamed(run: SavedRun, homes: dict[str, str]) -> SavedRun:

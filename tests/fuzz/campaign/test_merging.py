@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 from oracles.language.casefile import read_case
@@ -35,3 +36,10 @@ def test_findings_of_one_cause_are_joined_and_the_reported_one_keeps_its_id(grad
 def test_a_folder_that_is_no_campaign_s_is_refused_before_anything_is_written(gradsmith):
     answer = gradsmith("merge . --out all")
     assert (answer.status, "not a campaign's folder" in answer.err, Path("all").exists()) == (2, True, False)
+
+
+def test_a_finding_that_a_copy_of_the_folder_has_reduced_is_replaced(gradsmith):
+    gradsmith("run --target fake:crash --programs 1 --no-reduce --out history")
+    shutil.copytree("history", "tonight")
+    reduced = gradsmith("run --target fake:crash --programs 1 --jobs 1 --out tonight --json").json
+    assert ids(gradsmith("merge tonight --out history --json").json) == ids(reduced)

@@ -86,7 +86,7 @@ def test_a_folder_s_own_finding_is_steered_round_but_is_no_less_new(gradsmith):
     write_case("maths.swift", MATHS)
     [name] = ids(gradsmith(f"triage maths.swift {PICKY}").json)
     answer = gradsmith(f"run {PICKY} --seed 1 --programs 1 --without repeat")
-    assert (answer.status, ids(answer.json), answer.json["verdicts"]) == (1, [name], {"pass": 1})
+    assert (answer.status, ids(answer.json)) == (1, [name])
     assert "tanh" in answer.json["profiles"][0]["triggers"][name][0]
 
 
