@@ -21,6 +21,7 @@ from fuzz.triage.causes import Cause
 from oracles.language.case import Case
 from oracles.language.casefile import read_any_case
 from oracles.language.errors import InputError
+from oracles.language.features import features_of
 from oracles.language.walk import count_statements
 from oracles.verdicts import Verdict
 
@@ -168,7 +169,10 @@ class CheckFiles:
             size = count_statements(case.program) if isinstance(case, Case) else None
             # Outside our subset there are no sites, so a signature is all that there is to go by.
             findings = findings_of(case, results, targets[0].options, path, by_signature=size is None)
-            report(Checked(Facts(index, size), tuple(map(_outcome, results)), tuple(findings)))
+            facts = Facts(
+                index, size, features=features_of(case.program) if isinstance(case, Case) else frozenset()
+            )
+            report(Checked(facts, tuple(map(_outcome, results)), tuple(findings)))
 
 
 Task = Search | CheckFiles | Explain | Recheck | Revisit

@@ -19,7 +19,9 @@ def junit_xml(overview: Overview) -> str:
     for error in summary.errors:
         add("harness", error.message, "error", error.message, error.traceback or "")
     for item in overview.new:
-        details = f"{item.saved.record.results[0].explanation}\n\n{item.code}" if item.saved else item.entry.file
+        details = (
+            f"{item.saved.record.results[0].explanation}\n\n{item.saved.text}" if item.saved else item.entry.file
+        )
         add("findings", item.entry.id, "failure", item.title, details)
     for item in (*overview.acknowledged, *overview.known):
         add("findings", item.entry.id, "skipped", f"{item.title} ({item.note or 'known'})")

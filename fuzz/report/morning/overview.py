@@ -7,7 +7,6 @@ from datetime import datetime
 from fuzz.records.findings import SavedFinding
 from fuzz.records.summary import FindingEntry, Reduced
 from fuzz.records.totals import Totals
-from oracles.language.spelling import HEADER_LINE
 from oracles.verdicts import Verdict
 
 _NO_MISUSE = "every object used only while it is alive, and freed once"
@@ -45,15 +44,6 @@ class Item:
         """What someone has written in its case."""
         is_noted = self.saved and self.saved.is_acknowledged
         return (self.saved.header.issue or self.saved.header.accepted) if self.saved and is_noted else None
-
-    @property
-    def code(self) -> str:
-        """The case, without the comments that only gradsmith reads."""
-        lines = self.saved.text.splitlines() if self.saved else []
-        keys = (HEADER_LINE.fullmatch(line, 2) if line.startswith("//") else None for line in lines)
-        return "\n".join(
-            line for line, key in zip(lines, keys, strict=True) if not key or key[1] in ("at", "entry")
-        )
 
     @property
     def expected_and_seen(self) -> tuple[str, str]:

@@ -1,11 +1,13 @@
 """Fills in the templates: the page, the summary, and each finding's bug report."""
 
+import re
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
 import pygments
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
-from markupsafe import Markup
+from markupsafe import Markup, escape
 from pygments.formatters import HtmlFormatter
 from pygments.lexers.objective import SwiftLexer
 
@@ -19,7 +21,8 @@ MOST_CARDS, MOST_UNREDUCED_CARDS = 1000, 50
 # GitHub takes a step's summary of up to 1 MiB.
 MOST_ROWS_IN_SUMMARY = 50
 
-_LEXER, _FORMATTER = SwiftLexer(), HtmlFormatter[str](nowrap=True)
+_REPEATED = re.compile("// (trigger|workaround|expect): ")
+_LEXER, _FORMATTER = SwiftLexer(stripnl=False), HtmlFormatter[str](nowrap=True)
 
 
 def page(overview: Overview) -> str:
@@ -45,6 +48,20 @@ def bug_report(item: Item) -> str:
     return _render("bug_report.md", item=item, record=item.saved.record, reproducer=files)
 
 
+def _code_lines(item: Item) -> Iterator[tuple[int, Markup]]:
+    """Highlighted, and numbered as in the file. The comments that a card repeats are left out."""
+    assert item.saved
+    text = escaping.printable(item.saved.text).rstrip()
+    lines = zip(text.split("\n"), pygments.highlight(text, _LEXER, _FORMATTER).split("\n"), strict=False)
+    for number, (line, highlighted) in enumerate(lines, start=1):
+        if line != f"// {item.title}" and not _REPEATED.match(line):
+            yield number, Markup(highlighted)
+
+
+def _with_code(words: str) -> Markup:
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(escaping.printable(words)))))
+
+
 def _render(template: str, **values: Any) -> str:
     return _environment().get_template(template).render(values)
 
@@ -59,12 +76,12 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.globals.update(plots=plots, bug_report=bug_report)
+    environment.globals.update(plots=plots, bug_report=bug_report, code_lines=_code_lines)
     environment.filters.update(
         inline=escaping.inline,
         fenced=escaping.fenced,
         printable=escaping.printable,
         thousands="{:,.0f}".format,
-        highlighted=lambda code: Markup(pygments.highlight(code, _LEXER, _FORMATTER)),
+        with_code=_with_code,
     )
     return environment
