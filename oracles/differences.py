@@ -27,6 +27,11 @@ _SAFETY = 8.0
 _USEFUL = 0.05
 # On a smooth function, what extrapolation leaves over falls 16-fold with each rung. This much is a break.
 _ABRUPT = 64.0
+# The rungs above the ladder, on which a slope shows that a large sum absorbs. Where the function is at work
+# there are fewer, since a huge input may keep it busy for long.
+_FAR_RUNGS, _FAR_RUNGS_IF_FLAT = 24, 64
+# Rounding of the input and the output alone stays below this many units in the last place.
+_PLAIN_NOISE = 4.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +68,48 @@ def expect_by_differences(
     return Expectation("differences", tuple(point for point, _ in found), lambda at: found[at][1])
 
 
+def hidden_slopes(
+    point: int, direction: int, number: float, evaluate: Evaluator, precision: Precision, *, rounds: bool
+) -> Reals:
+    """By output, how far a right slope along one input may lie from the estimate because of stairs.
+
+    A sum that absorbs short steps has treads wider than the ladder, and its true slope shows only far beyond.
+    If the program `rounds` on purpose, its true slope is that of a tread, which may be narrower than any step.
+    """
+    ladder = _ladder(number, precision)
+    with np.errstate(all="ignore"):
+        near = _climb(point, direction, number, ladder, evaluate, precision)
+        slope, _, _ = near.estimate()
+        rungs = _FAR_RUNGS_IF_FLAT if near.flat.all() else _FAR_RUNGS
+        far = _climb(point, direction, number, ladder[0] * 2.0 ** np.arange(rungs, 0, -1), evaluate, precision)
+        distance = np.abs(far.slopes - slope)
+        # Far away a curve may level off to any slope, so beside one of its own only a slight change counts.
+        slight = near.flat | (distance < np.cbrt(precision.epsilon) * np.abs(slope))
+        hidden = np.where(slight & (far.bounds < _USEFUL * distance), distance + far.bounds, 0).max(axis=0)
+        return np.where(rounds & (near.noise > _PLAIN_NOISE * near.nominal_noise), np.inf, hidden)
+
+
+def _climb(
+    point: int, direction: int, number: float, ladder: Reals, evaluate: Evaluator, precision: Precision
+) -> "_Slopes":
+    first, *moved = evaluate([Probe(point), *_probes(point, direction, ladder)])
+    return _slopes(number, ladder, moved, np.asarray(first or (), float), precision)
+
+
+def _probes(point: int, direction: int, ladder: Reals) -> list[Probe]:
+    return [Probe(point, direction, sign * float(step)) for sign in (1, -1) for step in ladder[::-1]]
+
+
+def _slopes(
+    number: float, ladder: Reals, moved: Sequence[Sequence[float] | None], values: Reals, precision: Precision
+) -> "_Slopes":
+    """`moved` has the outputs of the ladder's probes."""
+    # Where the result changes its length, there is nothing to compare.
+    rows = np.array([each if each and len(each) == len(values) else values * np.nan for each in moved])
+    above, below = rows.reshape(2, len(ladder), -1)[:, ::-1]
+    return _Slopes(number, ladder, above - values, values - below, values, precision)
+
+
 def _ladder(number: float, precision: Precision) -> Reals:
     """Longest first."""
     size = abs(number) if np.isfinite(number) and number else 1.0
@@ -75,12 +122,7 @@ def _expect_at(
 ) -> tuple[PointExpectation, PointExpectation]:
     """What to compare with, and what must confirm a mismatch."""
     ladders = [_ladder(number, precision) for number in inputs]
-    probes = [
-        Probe(point, direction, sign * float(step))
-        for direction, ladder in enumerate(ladders)
-        for sign in (1, -1)
-        for step in ladder[::-1]
-    ]
+    probes = [each for direction, ladder in enumerate(ladders) for each in _probes(point, direction, ladder)]
     first, *moved, again = evaluate([Probe(point), *probes, Probe(point)])
     values = np.asarray(first or (), float)
     jacobian, bounds = np.zeros((2, len(values), len(inputs)))
@@ -92,13 +134,10 @@ def _expect_at(
     elif again is None or list(first) != list(again):
         doubts.append("the function gives different values from one call to the next")
     elif len(values):
-        # Where the result changes its length, there is nothing to compare.
-        rows = np.array([each if each and len(each) == len(values) else values * np.nan for each in moved])
         start = 0
         for direction, ladder in enumerate(ladders):
-            above, below = rows[start : start + 2 * len(ladder)].reshape(2, len(ladder), -1)[:, ::-1]
+            slopes = _slopes(inputs[direction], ladder, moved[start : start + 2 * len(ladder)], values, precision)
             start += 2 * len(ladder)
-            slopes = _Slopes(inputs[direction], ladder, above - values, values - below, values, precision)
             jacobian[:, direction], bounds[:, direction], kinked = slopes.estimate()
             noise = np.fmax(noise, slopes.noise)
             stairs |= precision is SINGLE_PRECISION and slopes.breaks_on_both_sides()
@@ -144,6 +183,8 @@ class _Slopes:
 
         # The moved input is rounded as well as the output.
         nominal = precision.epsilon * (np.abs(values) + abs(number) * np.abs(slopes[-_NOISY_RUNGS]))
+        self.nominal_noise: Reals = nominal
+        self.flat = ~(rises[-_NOISY_RUNGS:].any(axis=0) | falls[-_NOISY_RUNGS:].any(axis=0))
         self.noise: Reals = np.fmax(nominal, np.fmax.reduce((changes * shortest)[-_NOISY_RUNGS:], axis=0))
         self.errors = _worst_nearby(changes + self.noise / shortest)
         self.slopes, self.gaps = slopes[-len(self.errors) - 1 : -1], np.abs(gaps[-len(self.errors) - 1 : -1])

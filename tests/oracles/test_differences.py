@@ -4,12 +4,12 @@ from random import Random
 import numpy as np
 import pytest
 
-from oracles.differences import DOUBLE_PRECISION, SINGLE_PRECISION, expect_by_differences
+from oracles.differences import DOUBLE_PRECISION, SINGLE_PRECISION, expect_by_differences, hidden_slopes
 
 Float = np.float32
 
 
-def differences(function, *inputs, precision=DOUBLE_PRECISION):
+def evaluator(function, inputs):
     def outputs(probe):
         moved = [number + probe.offset * (at == probe.direction) for at, number in enumerate(inputs)]
         try:
@@ -17,7 +17,11 @@ def differences(function, *inputs, precision=DOUBLE_PRECISION):
         except ValueError:
             return None
 
-    return expect_by_differences([inputs], lambda probes: [outputs(each) for each in probes], precision)
+    return lambda probes: [outputs(each) for each in probes]
+
+
+def differences(function, *inputs, precision=DOUBLE_PRECISION):
+    return expect_by_differences([inputs], evaluator(function, inputs), precision)
 
 
 # Each is a function of x, with a scale a and the point p, and its slope at p.
@@ -76,3 +80,32 @@ def test_terms_that_cancel_exactly_leave_room_for_rounding():
     point = differences(lambda x: (0.1 * x + 0.2 * x) - (0.1 * x + 0.2 * x), 1.5).points[0]
     assert point.doubt is None
     assert 0 < 0.1 + 0.2 - 0.1 - 0.2 < point.jacobian_bounds[0, 0] < 1e-12
+
+
+def is_allowed(function, x, slope, rounds):
+    point = differences(function, x).points[0]
+    [hidden] = hidden_slopes(0, 0, x, evaluator(function, [x]), DOUBLE_PRECISION, rounds=rounds)
+    return bool(point.doubt) or abs(slope - point.jacobian[0, 0]) <= point.jacobian_bounds[0, 0] + hidden
+
+
+@pytest.mark.parametrize("x", [0.791, 1.275, -0.275])
+def test_stairs_hide_the_true_slope(x):
+    for power in range(3, 14):
+        k = 10.0**power
+        assert is_allowed(lambda x, k=k: (x / k + 1e9) - 1e9, x, 1 / k, rounds=False), power
+        assert is_allowed(lambda x, k=k: round(x * k) / k, x, 0, rounds=True), power
+        assert is_allowed(lambda x, k=k: round(x * k) / k + x * x, x, 2 * x, rounds=True), power
+    assert is_allowed(lambda x: (x * 1e-9 + 1e9) - 1e9 + 3 * x, x, 3 + 1e-9, rounds=False)
+
+
+@pytest.mark.parametrize(
+    ("function", "wrong"),
+    [
+        (lambda x: 5.0, 1e-9),
+        (lambda x: max(x - 3, 0), 0.5),
+        (lambda x: x + math.sin(x), 1),
+        (lambda x: math.floor(x) + x * x, 0.791),
+    ],
+)
+def test_stairs_excuse_no_slope_that_is_plainly_wrong(function, wrong):
+    assert not is_allowed(function, 0.791, wrong, rounds=True)
