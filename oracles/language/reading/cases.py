@@ -58,6 +58,8 @@ def _reported_as(kind: type[SourceError], path: str) -> Iterator[None]:
 
 def _entry(program: Program, comments: Comments, path: str) -> Function:
     name = next(iter(comments.tokens["entry"]), None)
+    if name and "." in name:
+        raise RefusalError(name, "a method as the entry is not supported")
     candidates = [each for each in program.functions if (each.name == name if name else each.differentiable)]
     if name and not candidates:
         raise SourceError(path, name.line or 1, name.column or 1, f"there is no function '{name}'")

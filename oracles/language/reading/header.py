@@ -43,7 +43,7 @@ def _expectation(text: str) -> KnownFault:
 
 # For each key: its reader, which raises ValueError, and the form that it takes.
 _READERS: dict[str, tuple[Callable[[str], Any], str]] = {
-    "entry": (_matching(r"\w+"), "the name of a function"),
+    "entry": (_matching(r"\w+(?:\.\w+)*"), "the name of a function, or TYPE.NAME"),
     "at": (
         _matching(r"(?:\w+:\s*)?(?:[-+.\d\[(]|true\b|false\b|nil\b|[\w.<>, ]+\(|[A-Z]\w*\.).*"),
         "Swift literals",
