@@ -29,6 +29,12 @@ def _noun(ledger: Ledger, time: int) -> str:
     return _NOUNS.get(ledger.events["category"][time], "block")
 
 
+def _size(ledger: Ledger, birth: int) -> str:
+    """A trace without sites may have an allocation's size in the place of its site."""
+    size = 0 if ledger.trace.sites else int(ledger.events["site"][birth])
+    return f" of {size:,} bytes" if size else ""
+
+
 def subject(ledger: Ledger, time: int) -> str:
     """The object that an event is about."""
     number, block = int(ledger.events["object"][time]), ledger.blocks[time]
@@ -69,7 +75,7 @@ def census(ledger: Ledger, blocks: Indices) -> str:
     if not len(blocks):
         return "\n  (the trace overflowed, so it cannot say which)" if ledger.trace.overflowed else ""
     births = ledger.born[blocks]
-    origins = Counter((_noun(ledger, time), _site(ledger, time)) for time in births.tolist())
+    origins = Counter((_noun(ledger, time) + _size(ledger, time), _site(ledger, time)) for time in births.tolist())
     lines = [
         f"{count:,} x {noun}" + (f" made{site}" if site else "")
         for (noun, site), count in origins.most_common(_KINDS_LISTED)

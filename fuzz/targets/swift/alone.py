@@ -37,7 +37,8 @@ class SingleFile:
 
     def build(self, entry: Entry, points: Sequence[Sequence[str]] | None = None) -> Library | Observation:
         """The observation is of a compiler that failed. Raises GlueError and LinkError."""
-        ended = self._compile(glue.IMPORTS + glue.glue(entry, 0, points))
+        awaits = "await" in self.text and not main_attribute(self.text)
+        ended = self._compile(glue.IMPORTS + glue.glue(entry, 0, points) + glue.END_OF_TOP_LEVEL * awaits)
         if not ended.status:
             return Library(self.compiler, self.workspace)
         if failure := self.failure_by_itself():
@@ -50,9 +51,14 @@ class SingleFile:
             return self._failure(called)
         raise GlueError(reports.compiler_failure(ended))
 
-    def _compile(self, addition: str) -> Exit:
-        text = f"{self.text}\n{addition}"
-        return self.compiler.compile(self.workspace, text, as_library=main_attribute(self.text) is not None)
+    def build_whole(self) -> Library | Observation:
+        """A library that calls no entry, and runs `@main` as if it were top-level code. Raises LinkError."""
+        ended = self._compile(glue.no_entry(), runs_main=True)
+        return self._failure(ended) if ended.status else Library(self.compiler, self.workspace)
+
+    def _compile(self, addition: str, *, runs_main: bool = False) -> Exit:
+        text, as_library = f"{self.text}\n{addition}", main_attribute(self.text) is not None
+        return self.compiler.compile(self.workspace, text, as_library=as_library, runs_main=runs_main)
 
     def _failure(self, ended: Exit) -> Observation:
         return self.with_own_path(reports.compiler_failure(ended))

@@ -48,13 +48,25 @@ class Compiler:
         sanitizer = platforms.SANITIZER_LINK_FLAGS if self.sanitized else ()
         return (*flags, *sanitizer)
 
-    def compile(self, workspace: Workspace, text: str, *, as_library: bool = False) -> Exit:
+    def compile(
+        self, workspace: Workspace, text: str, *, as_library: bool = False, runs_main: bool = False
+    ) -> Exit:
         """Leaves an object file for `link`. Unless it is a library, the text may have top-level code."""
+        flags = ["-parse-as-library"] * as_library
+        flags += ["-entry-point-function-name", "gradsmith_top_level"] * (runs_main or not as_library)
+        return self._run_frontend(workspace, text, [*self._frontend_command, *flags])
+
+    def typed_tree(self, workspace: Workspace, text: str, *, as_library: bool) -> str:
+        """The compiler's dump of the text after type checking."""
+        command = ["-dump-ast" if word == "-c" else word for word in self._frontend_command]
+        command[command.index(_OBJECT)] = "-"
+        return self._run_frontend(workspace, text, command + ["-parse-as-library"] * as_library).output
+
+    def _run_frontend(self, workspace: Workspace, text: str, words: Sequence[str]) -> Exit:
         source = workspace.folder / SOURCE_NAME
         source.write_text(text, encoding="utf-8")
         places = {_SOURCE: str(source), _OBJECT: str(_object_file(workspace))}
-        command = [places.get(word, word) for word in self._frontend_command]
-        command += ["-parse-as-library"] if as_library else ["-entry-point-function-name", "gradsmith_top_level"]
+        command = [places.get(word, word) for word in words]
         seconds = BASE_CPU_SECONDS + text.count("\n") // LINES_PER_CPU_SECOND
         ended = workspace.run(command, Limits(seconds, MEMORY_BYTES))
         if ended.status and "error: unknown argument" in ended.output:

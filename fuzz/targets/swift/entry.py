@@ -24,6 +24,7 @@ class Entry:
     program: Program
     throws: bool = False
     constants: frozenset[int] = frozenset()  # the parameters that a `wrt:` leaves out
+    declarations: str = ""  # Swift that the call needs and the program lacks
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:

@@ -13,11 +13,18 @@ from oracles.language.types import ArrayType, StructType, TrackedType, TupleType
 
 # Imports may come anywhere in a file. Last, they leave the user's own lines and columns as they are.
 IMPORTS = f"\nimport _Differentiation\nimport {MODULE}\n"
+# Top-level code that awaits ends in a call of exit, which this tells from one of the file's own.
+END_OF_TOP_LEVEL = "gradsmithEndTopLevel()\n"
 
 
 def symbol(number: int) -> str:
     """What the driver calls to run this program of a batch."""
     return f"gradsmith_program_{number}"
+
+
+def no_entry() -> str:
+    """For a file that is only run."""
+    return f'\n@_cdecl("{symbol(0)}") public func {symbol(0)}() {{}}\n'
 
 
 def glue(entry: Entry, number: int, points: Sequence[Sequence[str]] | None = None) -> str:
@@ -39,6 +46,7 @@ def glue(entry: Entry, number: int, points: Sequence[Sequence[str]] | None = Non
     signature = [parameter.type for parameter in entry.parameters] + [entry.program.entry_function.result]
     boxes = sorted(set(map(print_type, _boxes(signature, entry.program))))
     lines = [
+        *entry.declarations.splitlines(),
         *(_argument_functions(types, points) if points else ()),
         f"@differentiable(reverse) private func {name}(_ token0: GradsmithToken) -> GradsmithToken {{",
         *body,

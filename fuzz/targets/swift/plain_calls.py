@@ -40,9 +40,10 @@ class PlainCall:
         expressions = [leaf.expression for leaf in self.entry.inputs]
         return _gathered("ReproInputs", expressions) if self.gathers_inputs else ", ".join(expressions)
 
-    def structs(self) -> list[str]:
+    def declarations(self) -> list[str]:
         inputs = [_struct("ReproInputs", self.entry.inputs)] * self.gathers_inputs
-        return inputs + [_struct("ReproOutputs", self.entry.outputs)] * self.gathers_outputs
+        outputs = [_struct("ReproOutputs", self.entry.outputs)] * self.gathers_outputs
+        return [*filter(None, [self.entry.declarations]), *inputs, *outputs]
 
     def original_function(self) -> str:
         body = self._body([leaf.expression for leaf in self.entry.inputs])
@@ -88,7 +89,7 @@ def compiled_call(entry: Entry) -> str:
         "public func reproKeep() -> Any { reproGradient }"
     )
     return "\n".join(
-        ("import _Differentiation", *call.structs(), call.derivative_function(inline=True), gradient, "")
+        ("import _Differentiation", *call.declarations(), call.derivative_function(inline=True), gradient, "")
     )
 
 

@@ -23,9 +23,12 @@ class PlainScenario:
 
     def functions(self) -> list[str]:
         if self.step.action is Action.ORIGINAL:
-            return [*self._call.structs(), self._call.original_function()]
+            return [*self._call.declarations(), self._call.original_function()]
         # As in the driver, the optimizer sees a consuming call together with the making of its pullback.
-        return [*self._call.structs(), self._call.derivative_function(self._steps[-1].action is Action.CONSUME)]
+        return [
+            *self._call.declarations(),
+            self._call.derivative_function(self._steps[-1].action is Action.CONSUME),
+        ]
 
     def whole(self) -> list[str]:
         return list(self._statements(self._steps, kept=None))

@@ -1,6 +1,7 @@
 """Turns the Record that the driver keeps of a run (driver/driver.h) into an Observation."""
 
 import os
+import re
 import signal
 import struct
 from enum import IntEnum
@@ -86,6 +87,11 @@ def _top_level_notes(end: int) -> tuple[str, ...]:
         return ()
     how = f"crashed with {signal.Signals(end).name}" if end > 0 else "called exit"
     return (f"the file's own top-level code {how}, and set up no global after that",)
+
+
+def top_level_crash(observation: Observation) -> str | None:
+    """The name of the signal."""
+    return next(iter(re.findall(r"top-level code crashed with (\w+)", "\n".join(observation.notes))), None)
 
 
 def _outputs(numbers: list[float]) -> list[list[float]]:

@@ -41,6 +41,11 @@ def compile_reproducer(finding: Finding, entry: Entry | None) -> dict[str, str]:
     return _files(finding, finding.text + call, limit + _swiftc(finding))
 
 
+def whole_reproducer(finding: Finding) -> dict[str, str]:
+    """For a program that crashes by itself."""
+    return _files(finding, finding.text, f"{_swiftc(finding)} && ./reproducer")
+
+
 def run_reproducer(
     finding: Finding, scenario: PlainScenario, expectation: Expectation | None, model: MemoryModel
 ) -> dict[str, str]:

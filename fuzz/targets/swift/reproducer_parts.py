@@ -26,7 +26,11 @@ private func reproNumbers(_ value: Any, _ tangent: Any? = nil) -> [(value: Doubl
     if slopes.isEmpty { return elements.flatMap { reproNumbers($0) } }
     return zip(elements, slopes).flatMap { reproNumbers($0, $1) }
   }
-  return parts(tangent).flatMap { reproNumbers(Mirror(reflecting: value).descendant($0.label!)!, $0.value) }
+  func field(_ name: String, of whole: Any) -> Any {
+    let mirror = Mirror(reflecting: whole)
+    return mirror.descendant(name) ?? field("wrappedValue", of: mirror.descendant("_" + name)!)
+  }
+  return parts(tangent).flatMap { reproNumbers(field($0.label!, of: value), $0.value) }
 }"""
 
 # Swift may not define malloc, and glibc counts only bytes, so this walks its heap.

@@ -7,13 +7,17 @@ _COMMENT_OR_STRING = re.compile(r'//|/\*|(#*)("""|")')
 _BRACKET = re.compile(r"[(\[{}\])]")
 
 
+def blanked(text: str) -> str:
+    return re.sub(r"[^\n]", " ", text)
+
+
 def code_only(text: str) -> str:
     """The text with its comments and the insides of its strings blanked. Everything stays in its place."""
     pieces = []
     at = 0
     while found := _COMMENT_OR_STRING.search(text, at):
         end = _end_of(found, text)
-        blank = re.sub(r"[^\n]", " ", text[found.start() : end])
+        blank = blanked(text[found.start() : end])
         pieces += [text[at : found.start()], f'"{blank[1:-1]}"' if found[2] and len(blank) > 1 else blank]
         at = end
     return "".join(pieces) + text[at:]

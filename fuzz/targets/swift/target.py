@@ -9,11 +9,10 @@ from fuzz.targets.swift.batches import Batcher
 from fuzz.targets.swift.blame import blame
 from fuzz.targets.swift.compiler import Compiler
 from fuzz.targets.swift.entry import Entry
-from fuzz.targets.swift.foreign.outline import Outline
-from fuzz.targets.swift.foreign.reading import read_entry
-from fuzz.targets.swift.foreign.running import run_foreign
+from fuzz.targets.swift.foreign.checking import check_foreign
+from fuzz.targets.swift.foreign.reading import ForeignEntry
 from fuzz.targets.swift.plain_steps import PlainScenario
-from fuzz.targets.swift.reproducer import Finding, compile_reproducer, run_reproducer
+from fuzz.targets.swift.reproducer import Finding, compile_reproducer, run_reproducer, whole_reproducer
 from fuzz.targets.swift.toolchain import find_toolchain
 from fuzz.targets.swift.workspace import Workspace
 from oracles.expectation import Expectation
@@ -53,6 +52,8 @@ class SwiftTarget(Target):
         _, flags = _CONFIGURATIONS[configuration]
         self._compiler = Compiler(find_toolchain(options.swiftc), flags, options.swift_flags)
         self._batcher = Batcher(self._compiler)
+        # Only a run shows which entry of a foreign file is at fault, and its reproducer needs to know.
+        self._last_foreign: dict[str, ForeignEntry | None] = {}
 
     @property
     def version(self) -> str:
@@ -86,7 +87,9 @@ class SwiftTarget(Target):
 
     def observe_foreign(self, case: ForeignCase) -> ForeignRun:
         with Workspace() as workspace:
-            return run_foreign(case, self._compiler, workspace)
+            checked = check_foreign(case, self._compiler, workspace, self.memory_model)
+        self._last_foreign = {case.source: checked.entry}
+        return checked.run
 
     def blame(self, case: Case, still_fails: Callable[[Observation], bool]) -> str | None:
         with Workspace() as workspace:
@@ -97,20 +100,26 @@ class SwiftTarget(Target):
     ) -> dict[str, str]:
         finding = Finding(program_text(case) if isinstance(case, Case) else case.source, verdict, self._compiler)
         if step is None:
-            needs_call = finding.text in self._compiler.failing_only_when_called
-            return compile_reproducer(finding, _entry_and_points(case)[0] if needs_call else None)
-        entry, points = _entry_and_points(case)
+            call = self._call(case) if finding.text in self._compiler.failing_only_when_called else None
+            return compile_reproducer(finding, call[0] if call else None)
+        if not (call := self._call(case)):
+            return whole_reproducer(finding)
+        entry, points = call
         scenario = PlainScenario(entry, points[: len(expectation.points)] if expectation else points, step)
         return run_reproducer(finding, scenario, expectation, self.memory_model)
 
-
-def _entry_and_points(case: Case | ForeignCase) -> tuple[Entry, list[list[str]]]:
-    """The points are Swift expressions."""
-    if isinstance(case, ForeignCase):
-        found = read_entry(case, Outline(case.source))
-        return found.entry, found.points
-    entry = Entry(case.program)
-    return entry, [
-        [print_value(value, each.type, case.program) for value, each in zip(point, entry.parameters, strict=True)]
-        for point in case.points
-    ]
+    def _call(self, case: Case | ForeignCase) -> tuple[Entry, list[list[str]]] | None:
+        """The entry, and its points as Swift expressions."""
+        if isinstance(case, ForeignCase):
+            if case.source not in self._last_foreign:
+                self.observe_foreign(case)
+            found = self._last_foreign[case.source]
+            return (found.entry, found.points) if found else None
+        entry = Entry(case.program)
+        return entry, [
+            [
+                print_value(value, each.type, case.program)
+                for value, each in zip(point, entry.parameters, strict=True)
+            ]
+            for point in case.points
+        ]

@@ -97,6 +97,18 @@ indirect enum Layout {
   }
 }
 
+/// Where a property is stored: in a field of its name, or as the `wrappedValue` of a struct that wraps it.
+private func storage(of name: String, among candidates: [Field]) -> Field? {
+  if let plain = candidates.first(where: { $0.name == name }) { return plain }
+  guard let wrapper = candidates.first(where: { $0.name == "_" + name }), !(wrapper.type is AnyClass),
+    let inner = storage(of: "wrappedValue", among: fields(of: wrapper.type))
+  else { return nil }
+  return Field(name: name, offset: wrapper.offset + inner.offset, type: inner.type)
+}
+
+/// Its payload tells it from a NaN that arithmetic made.
+private let misshapen = Double(nan: 1, signaling: false)
+
 /// The lengths of a value's arrays, in the order in which they are met.
 typealias Lengths = IndexingIterator<[Int]>
 
@@ -119,7 +131,7 @@ indirect enum Pairing {
     if tangent is AnyClass || (tangentFields.isEmpty && size(of: tangent) > 0) { unreadable(value) }
     let valueFields = GradsmithDriver.fields(of: value)
     let parts = tangentFields.map { part in
-      guard let whole = valueFields.first(where: { $0.name == part.name }) else { unreadable(value) }
+      guard let whole = storage(of: part.name, among: valueFields) else { unreadable(value) }
       return (whole.offset, part.offset, Pairing(whole.type, part.type))
     }
     self = .fields(parts, inObject: value is AnyClass)
@@ -146,7 +158,7 @@ indirect enum Pairing {
       if seen == length {
         array.forEach(at: place) { element.readTangent(at: $0, lengths: &lengths, numbers: &numbers) }
       } else {
-        for _ in 0..<length { element.pad(with: seen == 0 ? 0 : .nan, lengths: &lengths, numbers: &numbers) }
+        for _ in 0..<length { element.pad(with: seen == 0 ? 0 : misshapen, lengths: &lengths, numbers: &numbers) }
       }
     case .fields(let parts, _):
       for part in parts { part.pairing.readTangent(at: place + part.tangent, lengths: &lengths, numbers: &numbers) }

@@ -50,6 +50,8 @@ public func gradsmithBoxes<Box, Number: BinaryFloatingPoint>(
   reals[ObjectIdentifier(Box.self)] = Real(make: { make(Number($0)) }, value: { Double(value($0)) })
 }
 
+public func gradsmithEndTopLevel() { endTopLevel() }
+
 public func gradsmithPoint() -> Int { run.step.point }
 
 public func gradsmithArgument<T>(_ index: Int) -> T {

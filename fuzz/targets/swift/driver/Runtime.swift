@@ -6,6 +6,7 @@
 @_silgen_name("gradsmith_use") func use(_ kind: Int, _ object: UnsafeRawPointer?)
 @_silgen_name("gradsmith_begin_warm_up") func beginWarmUp()
 @_silgen_name("gradsmith_end_warm_up") func endWarmUp()
+@_silgen_name("gradsmith_end_top_level") func endTopLevel()
 @_silgen_name("gradsmith_scribble_stack") func scribbleStack()
 @_silgen_name("gradsmith_begin_step") func beginStep(_ isOriginal: Int)
 @_silgen_name("gradsmith_end_step")

@@ -109,8 +109,12 @@ static void after_top_level(void) {
   pthread_join(start_thread(run_program, STACK_BYTES), 0);
 }
 
+static bool top_level_ended;
+
+void gradsmith_end_top_level(void) { top_level_ended = true; }
+
 static void on_exit_called(void) {
-  if (!record->summary.started) record->summary.top_level_end = TOP_LEVEL_EXITED;
+  if (!record->summary.started && !top_level_ended) record->summary.top_level_end = TOP_LEVEL_EXITED;
   after_top_level();
 }
 

@@ -84,7 +84,9 @@ void ledger_log(int kind, int state, const Block *block) {
     return;
   }
   int64_t object = is_in_trace(block) ? block->number : state == UNKNOWN ? 0 : ++numbered;
-  append((Event){.kind = kind, .state = state, .object = object});
+  // We know no sites, so an allocation gives its size in that place.
+  uint32_t size = kind == ALLOC && block->size <= UINT32_MAX ? block->size : 0;
+  append((Event){.kind = kind, .state = state, .site = size, .object = object});
 }
 
 void ledger_fault(int kind, int state, const Block *block) {

@@ -23,6 +23,21 @@ _DISCRETE_EXPRESSION = re.compile(
     r"\s*at:\s*(?:(?:[\w.\[\]]+\.(?:count|indices|isEmpty|startIndex|endIndex)|Int\([^()]*\)|\d+)\s*(?:[-+*/%]\s*)?)+"
 )
 _NO_DERIVATIVE = re.compile(r"@noDerivative\s+(?:(?:\w+(?:\(set\))?\s+)*?(?:var|let)\s+\w+\s*:\s*)?([\w\[\]?<>]*)")
+_ROUNDING = re.compile(r"\b(?:round|rounded|floor|ceil|trunc|rint|nearbyint)f?\s*\(")
+# What can give an infinite or NaN value or slope at everyday numbers.
+_SINGULAR = re.compile(
+    r"/(?!=?\s*[1-9])|\.(?:nan|infinity|greatestFiniteMagnitude)\b|\b(?:sqrt|squareRoot|cbrt|pow|hypot|log(?:2|10|1p)?|exp(?:2|m1)?"
+    r"|sinh|cosh|tan|asin|acos|acosh|atanh|fmod|remainder)f?\s*\("
+)
+
+
+def rounds_numbers(outline: Outline) -> bool:
+    return bool(_ROUNDING.search(outline.code))
+
+
+def has_singularities(outline: Outline) -> bool:
+    """Whether an original function of the file, or of a module of the user's, may have one."""
+    return bool(_SINGULAR.search(outline.without_custom_derivatives) or _users_modules(outline))
 
 
 def lowest_precision(outline: Outline) -> Precision:

@@ -2,8 +2,9 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from fuzz.targets.swift.source_text import closing, code_only, outermost, split_commas
+from fuzz.targets.swift.source_text import blanked, closing, code_only, outermost, split_commas
 
 _MODIFIERS = (
     "public|private|fileprivate|internal|package|open|static|class|final|mutating|nonmutating|override|required|"
@@ -58,14 +59,29 @@ class TypeText:
 
 class Outline:
     def __init__(self, source: str) -> None:
-        self.code = code_only(source)
+        self.source, self.code = source, code_only(source)
         self.functions: list[FunctionText] = []
         self.types: dict[str, TypeText] = {}
         self.aliases: dict[str, str] = {}
-        pending: list[tuple[int, int, str | None]] = [(0, len(self.code), None)]
-        while pending:
-            pending += self._read_scope(*pending.pop())
+        self._scopes: list[tuple[int, int, str | None]] = [(0, len(self.code), None)]
+        for scope in self._scopes:
+            self._scopes += self._read_scope(*scope)
         self.functions.sort(key=lambda function: function.line)
+
+    def type_around(self, position: int) -> tuple[str | None, int]:
+        """The innermost type or extension that is not local, and where its body starts."""
+        start, _, name = max(each for each in self._scopes if each[0] <= position <= each[1])
+        return name, start
+
+    @cached_property
+    def without_custom_derivatives(self) -> str:
+        """The code, with their bodies blanked."""
+        code = self.code
+        for attribute in re.finditer(r"@derivative\b", self.code):
+            if (opening := code.find("{", attribute.end())) >= 0:
+                end = closing(code, opening)
+                code = code[: opening + 1] + blanked(code[opening + 1 : end]) + code[end:]
+        return code
 
     def _read_scope(self, start: int, end: int, owner: str | None) -> list[tuple[int, int, str | None]]:
         """Returns the scopes inside it."""

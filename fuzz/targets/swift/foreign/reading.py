@@ -1,4 +1,4 @@
-"""Finds a foreign file's entry, and the points to run it at."""
+"""Reads how to call a foreign file's entry, and the points to run it at."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,18 +6,20 @@ from dataclasses import dataclass
 from random import Random
 
 from fuzz.targets.swift.entry import Entry
+from fuzz.targets.swift.foreign.choosing import ON_MAIN_ACTOR, WRAPPER_ADVICE, Candidate, UncallableError, obstacle
 from fuzz.targets.swift.foreign.outline import FunctionText, Outline, ParameterText
 from fuzz.targets.swift.foreign.signatures import Types
 from fuzz.targets.swift.source_text import closing, split_commas
 from oracles.language.case import ForeignCase
 from oracles.language.errors import SourceError
 from oracles.language.program import Function, FunctionKind, Parameter, Program
-
-WRAPPER_ADVICE = "add a top-level `@differentiable(reverse) func` of Double, Float, array or struct parameters"
+from oracles.language.spelling import labelled, print_name
 
 # The range of the real numbers, and the Int, of each default point. The first is in nearly every domain.
 _DEFAULT_POINTS = (((0.2, 0.9), 2), ((1.1, 2.4), 3), ((-1.9, -0.2), 1))
 _DIGITS = 3
+_MOST_OWN_POINTS = 8
+_FORWARDER = "gradsmithEntry"
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,17 +27,20 @@ class ForeignEntry:
     entry: Entry
     points: list[list[str]]  # Swift expressions, by point and parameter
     line: int
+    title: str
+    shown: list[str]  # the points in a note, unless `// at:` lines state them
 
 
-def read_entry(case: ForeignCase, outline: Outline) -> ForeignEntry:
-    """Raises SourceError."""
-    function = _choose(case, outline)
+def read_entry(case: ForeignCase, outline: Outline, candidate: Candidate) -> list[ForeignEntry]:
+    """The entry with each set of points that is worth a try, the best first. Raises SourceError."""
 
-    def refuse(what: str) -> SourceError:
-        return SourceError(case.path, function.line, 1, f"the entry `{function.name}` {what}")
+    def refuse(what: str) -> UncallableError:
+        return UncallableError(case.path, candidate.line, 1, f"the entry, {candidate.title}, {what}")
 
-    if obstacle := _obstacle(function, outline):
-        raise refuse(f"{obstacle}; {WRAPPER_ADVICE} that calls it, and name that in `// entry:`")
+    if not (function := candidate.function):
+        raise refuse(f"has a type that swiftc does not tell; {WRAPPER_ADVICE}")
+    if hindrance := obstacle(function, outline):
+        raise refuse(f"{hindrance}; {WRAPPER_ADVICE} that calls it, and name that in `// entry:`")
     is_method = function.owner is not None and not re.search(r"\b(static|class)\b", function.prefix)
     receiver = [
         ParameterText(None, "self", "inout " * ("mutating" in function.prefix.split()) + "Self")
@@ -56,21 +61,32 @@ def read_entry(case: ForeignCase, outline: Outline) -> ForeignEntry:
     )
     kind = FunctionKind.METHOD if is_method else FunctionKind.STATIC if function.owner else FunctionKind.FREE
     owner = types.read(function.owner) if function.owner else None
-    header = Function(
-        "entry", function.name, parameters, types.read(function.result, bindings), (), (), kind, owner
-    )
+    forwarder = _forwarder(function, declared[is_method:], outline)
+    name = _FORWARDER if forwarder else function.name
+    header = Function("entry", name, parameters, types.read(function.result, bindings), (), (), kind, owner)
     entry = Entry(
         Program((header,), header.key, tuple(types.structs.values())),
         throws="throws" in function.effects,
         constants=frozenset(at for at, each in enumerate(declared) if each not in varying),
+        declarations=forwarder or candidate.declarations,
     )
     if not (entry.inputs and entry.outputs):
         raise refuse(f"has no differentiable {'result' if entry.inputs else 'parameter'}; {WRAPPER_ADVICE}")
     if stated:
         points = [_checked_point(case, number, point, parameters) for number, point in enumerate(stated)]
-    elif not (points := list(_default_points(parameters, types))):
+        return [ForeignEntry(entry, points, candidate.line, candidate.title, [])]
+    own = [(each.shown, list(each.expressions)) for each in candidate.points[:_MOST_OWN_POINTS]]
+    made_up = [(", ".join(point), point) for point in _default_points(parameters, types)]
+    if not (own or made_up):
         raise refuse("has a parameter that gradsmith cannot make up; add an `// at:` line with its arguments")
-    return ForeignEntry(entry, points, function.line)
+    choices = [own + made_up, own[:1] + made_up, made_up, own]
+    return [
+        ForeignEntry(
+            entry, [point for _, point in each], candidate.line, candidate.title, [text for text, _ in each]
+        )
+        for at, each in enumerate(choices)
+        if each and each not in choices[:at]
+    ]
 
 
 def line_of_point(case: ForeignCase, number: int) -> int:
@@ -78,37 +94,23 @@ def line_of_point(case: ForeignCase, number: int) -> int:
     return lines[number] if number < len(lines) else 1
 
 
-def _choose(case: ForeignCase, outline: Outline) -> FunctionText:
-    functions = [
-        each for each in outline.functions if each.owner is None or outline.types[each.owner].keyword != "protocol"
-    ]
-    if name := case.header.entry:
-        candidates = [each for each in functions if name in (each.name, f"{each.owner}.{each.name}")]
-        candidates = [each for each in candidates if "@differentiable" in each.prefix] or candidates
-        missing = f"`// entry: {name}` names no function of this file; name a top-level function"
-    else:
-        # A bug report often marks nothing, and hands its function to `gradient`.
-        handed = set(re.findall(r"\bof:\s*(\w+)", outline.code))
-        marked = [each for each in functions if "@differentiable" in each.prefix]
-        candidates = [each for each in marked if not each.owner]
-        candidates = candidates or [each for each in functions if each.name in handed and not each.owner] or marked
-        missing = f"there is no function to differentiate; {WRAPPER_ADVICE}, or name one in `// entry:`"
-    if not candidates:
-        raise SourceError(case.path, 1, 1, missing)
-    usable = [each for each in candidates if not _obstacle(each, outline)]
-    return ([each for each in usable if not each.owner] or usable or candidates)[-1]
-
-
-def _obstacle(function: FunctionText, outline: Outline) -> str | None:
-    if function.is_generic or (function.owner and outline.types[function.owner].generics):
-        return "is generic"
-    if "async" in function.effects:
-        return "is async"
-    if function.owner and re.search(r"\bprivate\b", function.prefix):
-        return "is private to its type"
-    if any(each.type.endswith("...") for each in function.parameters):
-        return "has a variadic parameter"
-    return None
+def _forwarder(function: FunctionText, parameters: Sequence[ParameterText], outline: Outline) -> str:
+    """A function that we may call, for one that is private to its type or may be bound to the main actor."""
+    modifiers = re.findall(r"@?\w+", function.prefix)
+    isolated = "@MainActor" in (outline.code if function.owner else modifiers)
+    if not (isolated or (function.owner and "private" in modifiers)):
+        return ""
+    kind = "static " if {"static", "class"} & set(modifiers) else "mutating " * ("mutating" in modifiers)
+    listed = ", ".join(f"{each.label or '_'} x{at}: {each.type}" for at, each in enumerate(parameters))
+    passed = (
+        labelled(each.label, "&" * each.type.startswith("inout ") + f"x{at}") for at, each in enumerate(parameters)
+    )
+    throws = "throws" in function.effects
+    text = (
+        f"{ON_MAIN_ACTOR * isolated}fileprivate {kind}func {_FORWARDER}({listed}) {'throws ' * throws}"
+        f"-> {function.result} {{ {'try ' * throws}{print_name(function.name)}({', '.join(passed)}) }}"
+    )
+    return f"extension {function.owner} {{\n{text}\n}}" if function.owner else text
 
 
 def _varying(function: FunctionText, declared: Sequence[ParameterText], is_method: bool) -> list[ParameterText]:

@@ -1,4 +1,4 @@
-"""Runs a foreign file, and works out from its compiled original what the run must give."""
+"""Runs an entry of a foreign file, and works out from its compiled original what the run must give."""
 
 from collections.abc import Container, Sequence
 from dataclasses import replace
@@ -9,43 +9,34 @@ import numpy as np
 from fuzz.targets.base import ForeignRun
 from fuzz.targets.swift import jobs, reports
 from fuzz.targets.swift.alone import GlueError, SingleFile, glue_failure
-from fuzz.targets.swift.compiler import Compiler
 from fuzz.targets.swift.foreign.blind_spots import constant_by_design, lowest_precision
+from fuzz.targets.swift.foreign.choosing import WRAPPER_ADVICE, UncallableError
+from fuzz.targets.swift.foreign.excuses import Excuses
 from fuzz.targets.swift.foreign.outline import Outline
-from fuzz.targets.swift.foreign.reading import WRAPPER_ADVICE, ForeignEntry, line_of_point, read_entry
+from fuzz.targets.swift.foreign.reading import ForeignEntry, line_of_point
 from fuzz.targets.swift.library import Library, LinkError
-from fuzz.targets.swift.workspace import Workspace
-from oracles.comparison import agrees_with_stated, compare, expected_gradient
-from oracles.differences import Precision, Probe, expect_by_differences
+from fuzz.targets.swift.records import top_level_crash
+from oracles.comparison import agrees_with_stated, compare
+from oracles.differences import Probe, expect_by_differences
 from oracles.expectation import Expectation, PointExpectation
 from oracles.language.case import ForeignCase
 from oracles.language.errors import SourceError
 from oracles.observation import Ending, Observation
-from oracles.scenarios import Step, plan
+from oracles.scenarios import plan
 from oracles.symptoms import Symptom
 from oracles.verdicts import Verdict
 
-# A nudge is this many units in an input's last place: enough to leave a threshold, too few to change a slope.
-_NUDGE = 16
-# What a nudge must leave of a mismatch, at most, to have explained it.
-_CURED = 0.01
+# A failed assertion traps or aborts, and may be the file's own mistake. These signals are nobody's intent.
+_WILD_CRASHES = ("SIGSEGV", "SIGBUS")
 
 
-def run_foreign(case: ForeignCase, compiler: Compiler, workspace: Workspace) -> ForeignRun:
+def run_entry(case: ForeignCase, found: ForeignEntry, outline: Outline, file: SingleFile) -> ForeignRun:
     """Raises SourceError if swiftc takes the file but we cannot call it."""
-    file = SingleFile(case.source, case.path, compiler, workspace)
-    outline = Outline(case.source)
-    try:
-        found = read_entry(case, outline)
-    except SourceError:
-        if failure := file.failure_by_itself():
-            return ForeignRun(failure, None)
-        raise
     try:
         built = file.build(found.entry, found.points)
         if isinstance(built, Observation):
             return ForeignRun(built, None)
-        run = _run(case, found, built, lowest_precision(outline))
+        run = _run(case, found, built, outline)
         return replace(run, observation=file.with_own_path(run.observation))
     except LinkError as error:
         return ForeignRun(reports.link_failure(str(error)), None)
@@ -55,41 +46,76 @@ def run_foreign(case: ForeignCase, compiler: Compiler, workspace: Workspace) -> 
         said = str(error).splitlines()[0].partition("error: ")[2]
         line = line_of_point(case, 0) if case.points else found.line
         advice = f"{'correct the' if case.points else 'add an'} `// at:` line, or {WRAPPER_ADVICE}"
-        raise SourceError(case.path, line, 1, f"swiftc refuses a call of the entry ({said}); {advice}") from error
+        message = f"swiftc refuses a call of the entry ({said}); {advice}"
+        raise UncallableError(case.path, line, 1, message) from error
 
 
-def _run(case: ForeignCase, found: ForeignEntry, library: Library, precision: Precision) -> ForeignRun:
+def run_whole(file: SingleFile, why: str) -> ForeignRun:
+    """For a file with no entry that we can call. Only the way that it ends is judged."""
+    try:
+        built = file.build_whole()
+        if isinstance(built, Observation):
+            return ForeignRun(built, None)
+        seen = built.run_one(jobs.inputs_job(0))
+    except LinkError as error:
+        return ForeignRun(reports.link_failure(str(error)), None)
+    if seen.ending is Ending.UNSUPPORTED:
+        return ForeignRun(noting(seen, why), None)
+    crash = top_level_crash(seen)
+    what = f"the file was only run as it is, and {f'crashed with {crash}' if crash else 'did not crash'}"
+    nothing = PointExpectation(np.zeros(0), np.zeros(0), np.zeros((0, 0)), np.zeros((0, 0)), None, what)
+    if crash in _WILD_CRASHES:
+        # Past the plan's first step, which would say that the crash has nothing to do with differentiation.
+        seen = Observation(Ending.CRASHED, [[]], message=what, signature=crash)
+    else:
+        seen = Observation(Ending.FINISHED, [[] for _ in plan(1)])
+    return ForeignRun(noting(seen, why), Expectation("differences", (nothing,)))
+
+
+def _run(case: ForeignCase, found: ForeignEntry, library: Library, outline: Outline) -> ForeignRun:
     trial = library.run_one(jobs.inputs_job(len(found.points)))
     if trial.ending is Ending.UNSUPPORTED:
-        advice = "shorten it" if "top-level" in trial.message else WRAPPER_ADVICE
-        raise SourceError(case.path, found.line, 1, f"{trial.message}; {advice}")
+        if "top-level" in trial.message:
+            raise SourceError(case.path, found.line, 1, f"{trial.message}; shorten it")
+        raise UncallableError(case.path, found.line, 1, f"{trial.message}; {WRAPPER_ADVICE}")
     if trial.ending is not Ending.FINISHED and trial.notes and (case.points or not trial.outputs):
         advice = "if the entry needs such a global, move it up, or take out the statements that stop the file"
-        raise SourceError(case.path, found.line, 1, f"the entry fails, but {trial.notes[0]}; {advice}")
+        raise UncallableError(case.path, found.line, 1, f"the entry fails, but {trial.notes[0]}; {advice}")
     if case.points and trial.ending is not Ending.FINISHED:
         return ForeignRun(library.run_one(jobs.plan_job(len(case.points))), None)
-    # A point that we made up may be one that the function rightly refuses. It is dropped with those after it.
+    # A point that we chose may be one that the function rightly refuses. It is dropped with those after it.
     if not trial.outputs:
-        point = ", ".join(found.points[0])
         why = " ".join(trial.message.split())
-        raise SourceError(case.path, found.line, 1, f"the entry fails at {point} ({why}); add an `// at:` line")
+        message = f"the entry fails at {found.shown[0]} ({why}); add an `// at:` line"
+        raise UncallableError(case.path, found.line, 1, message)
 
-    expectation = expect_by_differences(trial.outputs, partial(_evaluate, library), precision)
+    evaluate, precision = partial(_evaluate, library), lowest_precision(outline)
+    expectation = expect_by_differences(trial.outputs, evaluate, precision)
+    expectation = doubting(
+        expectation, _unsteady(library, expectation), "the function gives different values from one run to the next"
+    )
     observation = library.run_one(jobs.plan_job(len(trial.outputs)))
     if not case.points:
-        points = (f"({', '.join(point)})" for point in found.points[: len(trial.outputs)])
-        observation = _noting(observation, f"without an `// at:` line, the points are {', '.join(points)}")
-    if constant := constant_by_design(case.source):
+        points = (f"({point})" for point in found.shown[: len(trial.outputs)])
+        observation = noting(observation, f"without an `// at:` line, the points are {', '.join(points)}")
+    if constant := constant_by_design(outline.source):
         observation, expectation = _allowing_for(constant, case, observation, expectation)
 
-    steps = plan(len(expectation.points))
+    steps, excuses = plan(len(expectation.points)), Excuses(outline, library, evaluate, precision, trial.outputs)
     while wrong := _wrong_gradient(expectation, observation):
-        step, seen = steps[wrong.step], observation.outputs[wrong.step]
-        if not _on_a_branch(library, precision, step, seen, expectation.points[step.point]):
+        step = steps[wrong.step]
+        if not (doubt := excuses.of(step, observation.outputs[wrong.step], expectation.points[step.point])):
             break
-        doubt = "the point lies on the edge of a branch: right beside it, the gradient is right"
-        expectation = _doubting(expectation, [step.point], doubt)
+        expectation = doubting(expectation, [step.point], doubt)
     return ForeignRun(observation, expectation)
+
+
+def _unsteady(library: Library, expectation: Expectation) -> list[int]:
+    """The points that depend on a random global. Each run has its own, so one run cannot judge another."""
+    points = [at for at, each in enumerate(expectation.points) if not each.doubt]
+    again = library.run_one(jobs.probes_job([Probe(at) for at in points])).outputs
+    pairs = zip(points, again, strict=False)
+    return [at for at, values in pairs if not np.array_equal(values, expectation.points[at].values)]
 
 
 def _allowing_for(
@@ -102,19 +128,19 @@ def _allowing_for(
     doubt = f"differences cannot see whether {constant} holds a value constant by design"
     points, stated = range(len(expectation.points)), case.header.gradient
     if stated is not None and agrees_with_stated(expectation.points[0], stated):
-        vouched = _doubting(expectation, points[1:], doubt)
+        vouched = doubting(expectation, points[1:], doubt)
         if _wrong_gradient(vouched, observation):
             return observation, vouched
     if wrong:
         point = plan(len(points))[wrong.step].point + 1
         advice = "if it must not differ, put that point first, and state its gradient in a `// gradient:` line"
-        observation = _noting(observation, f"the gradient at point {point} differs from the differences; {advice}")
+        observation = noting(observation, f"the gradient at point {point} differs from the differences; {advice}")
     # Agreement at another point must not turn a mismatch that may be real into a pass.
-    return observation, _doubting(expectation, points, doubt)
+    return observation, doubting(expectation, points, doubt)
 
 
-def _noting(observation: Observation, note: str) -> Observation:
-    return replace(observation, notes=(*observation.notes, note))
+def noting(observation: Observation, *notes: str) -> Observation:
+    return replace(observation, notes=(*observation.notes, *notes))
 
 
 def _evaluate(library: Library, probes: Sequence[Probe]) -> list[Sequence[float] | None]:
@@ -137,21 +163,6 @@ def _wrong_gradient(expectation: Expectation, observation: Observation) -> Sympt
     return next((each for each in symptoms if each.verdict is Verdict.WRONG_GRADIENT), None)
 
 
-def _doubting(expectation: Expectation, doubtful: Container[int], doubt: str) -> Expectation:
+def doubting(expectation: Expectation, doubtful: Container[int], doubt: str) -> Expectation:
     points = (replace(each, doubt=doubt) if at in doubtful else each for at, each in enumerate(expectation.points))
     return replace(expectation, points=tuple(points))
-
-
-def _on_a_branch(
-    library: Library, precision: Precision, step: Step, seen: Sequence[float], point: PointExpectation
-) -> bool:
-    """A branch such as `if x == 0` may have a slope of its own while the values show no kink."""
-    expected, bounds = expected_gradient(point, step.seed)
-    runs = [library.run_one(jobs.nudged_job(step, nudge)) for nudge in (0, _NUDGE * precision.epsilon)]
-    if any(run.ending is not Ending.FINISHED for run in runs):
-        return False
-    here, beside = (np.array(run.outputs[1]) for run in runs)
-    if not np.array_equal(here, seen, equal_nan=True) or here.shape != beside.shape:
-        return False
-    cured = np.abs(beside - expected) <= bounds + _CURED * np.nan_to_num(np.abs(here - expected), nan=1, posinf=1)
-    return bool(cured.all())

@@ -67,11 +67,22 @@ class Types:
             inner = self.read(generic[2], depth=depth + 1)
             if generic[1] == "Array":
                 return ArrayType(inner)
-            if isinstance(inner, ScalarType) and inner in REALS:
+            if isinstance(inner, ScalarType) and inner in REALS and self._tracked_is_a_box():
                 return TrackedType(inner)
         if text not in self.structs:
             self._add_struct(text, depth)
         return StructType(text)
+
+    def _tracked_is_a_box(self) -> bool:
+        """As ours is, and the one in Swift's own tests. A file may also give the name to a plain struct."""
+        declared = self._outline.types.get("Tracked")
+        if declared is None or declared.keyword == "extension":
+            return True
+        takes_a_number = any(each and each[0].label is None for each in declared.initializers)
+        computes_value = re.search(r"\bvar value\b", self._outline.code) and not any(
+            each.name == "value" for each in declared.fields
+        )
+        return takes_a_number and bool(computes_value)
 
     def example(self, type_: Type, reals: Iterator[float], whole: int, depth: int = 0) -> str | None:
         """A value for a default point, if we can tell how to make one."""

@@ -161,7 +161,8 @@ def test_a_stated_gradient_shows_a_fault_inside_a_module_from_any_folder(with_mo
 def test_the_user_hears_of_a_top_level_crash_and_of_the_points(swift, tmp_path):
     case = foreign(tmp_path, f"{MARK} func f(_ x: Double) -> Double {{ x * x }}\nprint([1.0][3])")
     [result] = check_case(case, [swift()])
-    assert result.verdict == "pass"
+    assert result.verdict == "inconclusive"
+    assert "top-level code crashed with SIG" in result.judgement.explanation
     assert "top-level code crashed with SIG" in result.notes[0]
     assert f"the points are ({result.judgement.gradient[0] / 2}), (" in result.notes[1]
 
