@@ -52,7 +52,7 @@ class Trace:
 
     events: NDArray[np.void]
     overflowed: bool = False
-    sites: Sequence[str] = ()  # by site number: where in the program; missing ones are unknown
+    sites: Sequence[str] = ()  # by site number: where in the program. With none, an allocation's `site` is its size
 
 
 @dataclass(frozen=True, slots=True)
