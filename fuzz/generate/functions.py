@@ -12,6 +12,7 @@ from fuzz.generate.shapes import mentions_parameter
 from fuzz.generate.values import constant, factor, has_factor, integer, leaf, operand, stop, value
 from fuzz.generate.writes import declare_accumulator, keep, places_in, writable
 from oracles.language.program import Function, Parameter
+from oracles.language.spelling import print_type
 from oracles.language.syntax import Block, Call, Element, Evaluate, Expression, Member, ValueCall, Variable
 from oracles.language.types import BOOL, INT, VOID, FunctionType, TupleType, Type, substitute
 
@@ -148,12 +149,14 @@ def _argument(scope: Scope, callee: Callee, name: str, type_: Type, may_be_const
 
 
 def _place(scope: Scope, type_: Type, taken: list[Expression]) -> Expression:
+    """Swift converts between tuples with other labels, but not in an `inout` argument."""
     free = [
         place
         for variable in writable(scope)
         for place in places_in(scope, variable)
         if place.type == type_ and not any(_contains(place, other) or _contains(other, place) for other in taken)
     ]
+    free = [place for place in free if print_type(place.type) == print_type(type_)]
     return scope.choices.pick(free) if free else declare_accumulator(scope, type_)
 
 

@@ -26,9 +26,10 @@ from oracles.language.types import INT, ArrayType, StructType, TupleType, Type
 _COMPOUND = ("add", "sub", "mul", "div", "concatenate")
 
 
-def declare(scope: Scope, value: Expression, mutable: bool = False) -> Variable:
-    variable = scope.fresh("v", value.type)
-    scope.emit(Declare(variable.name, value.type, mutable, value))
+def declare(scope: Scope, value: Expression, mutable: bool = False, spelled: Type | None = None) -> Variable:
+    """`spelled` is the value's type with other labels."""
+    variable = scope.fresh("v", spelled or value.type)
+    scope.emit(Declare(variable.name, variable.type, mutable, value))
     scope.bind(Binding(variable, inf if mutable else magnitude(scope, value), writable=mutable))
     scope.mark_unread(variable)
     return variable
@@ -51,7 +52,7 @@ def keep(scope: Scope, result: Expression) -> None:
 
 def declare_accumulator(scope: Scope, type_: Type) -> Variable:
     start = constant(scope, type_) if scope.maybe("constant-start") else leaf(scope, type_)
-    return declare(scope, start, mutable=True)
+    return declare(scope, start, mutable=True, spelled=type_)
 
 
 def writable(scope: Scope) -> list[Variable]:

@@ -41,7 +41,8 @@ class StatementPrinter:
         expression = self.expression
         match statement:
             case s.Declare(name, type_, mutable, value):
-                annotation = f": {print_type(type_)}" if value is None or needs_context(value) else ""
+                is_inferred = value and not needs_context(value) and print_type(value.type) == print_type(type_)
+                annotation = "" if is_inferred else f": {print_type(type_)}"
                 initial = "" if value is None else f" = {expression(value)}"
                 return f"{'var' if mutable else 'let'} {print_name(name)}{annotation}{initial}"
             case s.Destructure(names, mutable, value):

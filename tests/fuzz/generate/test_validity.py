@@ -16,6 +16,7 @@ from fuzz.generate.profile import Profile
 from oracles.language import syntax
 from oracles.language.casefile import format_case
 from oracles.language.features import FEATURES, features_of
+from oracles.language.types import TupleType
 from oracles.language.validate import validate
 from oracles.language.walk import count_statements, declared_names, descendants
 from oracles.numeric import evaluate
@@ -134,3 +135,17 @@ def test_swift_gives_no_diagnostic(tmp_path):
         assert not [line for line in run.stderr.splitlines() if line.startswith(str(path)) and ": error: " in line]
         compiled += run.returncode == 0
     assert compiled >= 6
+
+
+def test_an_inout_tuple_has_the_labels_of_its_parameter():
+    weights = (("tuple-labels", 50), ("tuple-type", 500), ("generic-inout", 100))
+    spellings = []
+    for index in range(150):
+        program = generate_case(seeded_choices(3, index), Profile(weights=weights)).program
+        for call in (each for each in descendants(program.functions) if isinstance(each, syntax.Call)):
+            callee = program.function_by_key[call.function]
+            pairs = zip(callee.parameters, call.arguments, strict=True)
+            spellings += [(each.type, place.type) for each, place in pairs if each.inout]
+    tuples = [(wanted, given) for wanted, given in spellings if isinstance(wanted, TupleType)]
+    assert len(tuples) > 5
+    assert all(wanted.labels == given.labels for wanted, given in tuples)
