@@ -83,8 +83,8 @@ jobs:
             git -C history switch --orphan "$HISTORY_BRANCH"
           fi
           mapfile -t folders < <(find shards -maxdepth 2 -name gradsmith.json -printf '%h\n')
-          # The shards' own jobs fail for what is new tonight. This status would be that of all nights together.
-          venv/bin/gradsmith merge "${folders[@]}" --out history/findings || [ $? != 2 ]
+          # The shards' own jobs fail for what is new tonight. Here it matters only that the merge ends, with a summary.
+          venv/bin/gradsmith merge "${folders[@]}" --out history/findings --json > merged.json || [ -s merged.json ]
           venv/bin/gradsmith report history/findings --out report
           cat report/summary.md >> "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v5

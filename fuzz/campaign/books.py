@@ -21,7 +21,7 @@ from fuzz.campaign.settings import Settings
 from fuzz.campaign.tasks import Checked, Refused, Report, Spent, Suspected
 from fuzz.records.layout import Shelf
 from fuzz.records.runs import SavedRun
-from fuzz.records.summary import ErrorEntry, FixedEntry, Stop, Summary
+from fuzz.records.summary import ErrorEntry, FindingEntry, FixedEntry, Stop, Summary
 from fuzz.triage.discovery import MOST_STATEMENTS_STUDIED
 from oracles.language.walk import count_statements
 
@@ -67,12 +67,12 @@ class Books:
                 self.backlog.note_stray(finding)
                 return self._record(finding, programs=0)
             case Credited(finding_id, cause_id):
-                return not self.ledger.credit(finding_id, self.knowledge.home_of(cause_id)).known
+                return self._is_news(self.ledger.credit(finding_id, self.knowledge.home_of(cause_id)))
             case Discovered():
                 return self._on_discovered(report)
             case Ended(finding_id, is_explained):
                 if not is_explained:
-                    return True
+                    return finding_id not in self._past.known_ids
                 self.ledger.drop_explained(finding_id)
             case Rechecked():
                 return self._on_rechecked(report)
@@ -127,7 +127,13 @@ class Books:
         if discovery:
             home = self.knowledge.learn(discovery.cause, event.twin_id, event.compared_with)
             self.knowledge.steer_from(self.schedule.next_index, self._seconds, home)
-        return not self.ledger.discovered(event.finding_id, event.reduced, home).known
+        return self._is_news(self.ledger.discovered(event.finding_id, event.reduced, home))
+
+    def _is_news(self, met: FindingEntry) -> bool:
+        """A fault that shows after its case has passed is not fixed after all."""
+        if self._fixed.pop(met.id, None):
+            met.known, met.returned = False, True
+        return not met.known
 
     def _on_rechecked(self, event: Rechecked) -> bool:
         cause = self.knowledge.causes[event.cause_id]

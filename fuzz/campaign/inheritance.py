@@ -12,9 +12,9 @@ from fuzz.case_files import CASE, MARKER, WIDENED, locate
 from fuzz.checking import Confirmation
 from fuzz.digests import digest
 from fuzz.records.findings import SavedFinding, read_findings
-from fuzz.records.layout import VARIANTS, Shelf, check_format
+from fuzz.records.layout import Shelf, check_format
 from fuzz.records.runs import Bookmark, SavedRun, fixed_ids, read_runs
-from fuzz.records.summary import Reduced, Stop, Summary
+from fuzz.records.summary import Stop, Summary
 from fuzz.triage.causes import Cause
 from fuzz.triage.known import known_among
 from oracles.language.casefile import read_any_case
@@ -42,12 +42,17 @@ def inherit(settings: Settings, compilers: Compilers) -> Inheritance:
 
     runs = read_runs(settings.out)
     resumed = _run_to_resume(runs, settings, bookmark)
+    bookmark = resumed.bookmark if resumed else bookmark
     ours = {setting_of(target, settings.options) for target in settings.targets}
     saved = {each.id: each for each in read_findings(settings.out, *Shelf) if each.record.setting in ours}
-    leftovers = {each.id: each for each in saved.values() if _is_left_over(each, settings)}
+    # The folder may be among the known ones, but what a run has found is not known to it when it resumes.
+    found_by_it = {name for name, each in saved.items() if each.record.run == bookmark.name}
+    known = {name: cause for name, cause in known.items() if name not in found_by_it}
+    explained = saved.keys() if settings.reduce else found_by_it if known else ()
+    leftovers = {name: each for name, each in saved.items() if _is_left_over(each, name in explained)}
     causes = {each.id: each for each in (*_widened(known, settings), *_own_causes(saved, settings))}
     return Inheritance(
-        resumed.bookmark if resumed else bookmark,
+        bookmark,
         tuple(cause for cause in causes.values() if cause.id not in leftovers),
         frozenset(known),
         resumed.summary if resumed else None,
@@ -73,12 +78,9 @@ def _run_to_resume(runs: Sequence[SavedRun], settings: Settings, fresh: Bookmark
     return next((run for run in seeded if run.bookmark.next_index <= (settings.programs or float("inf"))), None)
 
 
-def _is_left_over(saved: SavedFinding, settings: Settings) -> bool:
-    """Reduction replaces a finding, so one that a person or a variant has added to stays as it is."""
-    if saved.shelf is not Shelf.FINDINGS:
-        return saved.shelf is Shelf.UNCONFIRMED
-    can_shrink = saved.record.reduced is not Reduced.FULLY and saved.record.confirmation != Confirmation.IN_BATCH
-    return settings.reduce and can_shrink and not (saved.is_acknowledged or (saved.home / VARIANTS).exists())
+def _is_left_over(saved: SavedFinding, would_be_explained: bool) -> bool:
+    can_be_explained = would_be_explained and saved.record.confirmation != Confirmation.IN_BATCH
+    return saved.is_provisional and (can_be_explained or saved.shelf is Shelf.UNCONFIRMED)
 
 
 def _widened(known: dict[str, Cause], settings: Settings) -> list[Cause]:
@@ -89,10 +91,10 @@ def _widened(known: dict[str, Cause], settings: Settings) -> list[Cause]:
 
 
 def _own_causes(saved: dict[str, SavedFinding], settings: Settings) -> Iterator[Cause]:
-    """A stored study lacks its near misses, so it is made afresh if a comparison needs it."""
+    """Their symptoms and studies are found afresh when they are needed, so that a fixed one explains nothing."""
     for finding in saved.values() if settings.reduce else ():
         if cause := finding.cause():
-            yield replace(cause, study=None)
+            yield replace(cause, symptoms=frozenset(), study=None)
 
 
 def _known_runs(places: Sequence[str]) -> Iterator[SavedRun]:

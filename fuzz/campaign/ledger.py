@@ -11,9 +11,8 @@ from fuzz.campaign.folder import Folder
 from fuzz.campaign.inheritance import Inheritance
 from fuzz.case_files import CASE, WIDENED
 from fuzz.checking import Confirmation
-from fuzz.digests import digest
 from fuzz.records.findings import SavedFinding, read_finding
-from fuzz.records.layout import LATER, ORIGINAL, SMALLER, VARIANTS, Shelf
+from fuzz.records.layout import ORIGINAL, SMALLER, VARIANTS, Shelf
 from fuzz.records.runs import Bookmark
 from fuzz.records.summary import FindingEntry, Reduced, in_order
 from fuzz.triage.causes import Cause
@@ -53,17 +52,19 @@ class Ledger:
 
     def note_smaller(self, finding_id: str, text: str) -> None:
         """The best that reduction has made of a saved case so far."""
-        self._folder.write(Path(self._findings[finding_id].file).with_name(SMALLER), text)
+        if home := _home_of(self._findings[finding_id]):
+            self._folder.write(home / SMALLER, text)
 
     def discovered(self, finding_id: str, reduced: Finding, home: Cause | None) -> FindingEntry:
         """`home` is its cause, with all the triggers that are now known of it."""
         source = self._findings[finding_id]
-        if reduced.id == finding_id:  # a reduction that had been cut short could go no further
-            self._folder.amend(Path(source.file).parent, reduced=reduced.reduced)
+        origin = _home_of(source)
+        if origin and reduced.id == finding_id:  # a reduction that had been cut short could go no further
+            self._folder.amend(origin, reduced=reduced.reduced)
             source.reduced = reduced.reduced
         is_own = home is None or (home.id == reduced.id and not home.case.path)
         if is_own and reduced.id not in self._findings:
-            entry = self._save(reduced, read_finding(Path(source.file).parent))
+            entry = self._save(reduced, read_finding(origin) if origin else None)
             self._findings[reduced.id] = replace(entry, known=source.known)
         if home:
             self._widen(self.meet(home, source), home, reduced)
@@ -141,9 +142,7 @@ class Ledger:
 
     def _save(self, finding: Finding, source: SavedFinding | None = None) -> FindingEntry:
         """What an earlier run left under the same id stays as it is. `source` is what this was reduced from."""
-        home = first = self._folder.path / shelf_of(finding) / finding.id
-        if home.exists() and finding.id not in self._past.saved and read_text(home / CASE) != finding.text:
-            home = first / LATER / digest(finding.text)
+        home = self._folder.path / shelf_of(finding) / finding.id
         if not home.exists():
             seen = source.record.first_seen if source else datetime.now(UTC)
             files = files_of(finding, self._past.bookmark.name, seen)
@@ -152,7 +151,7 @@ class Ledger:
                 files[ORIGINAL] = read_text(earliest) if earliest.exists() else source.text
             self._folder.publish(home, files)
             self._droppable.add(home)
-        return replace(read_finding(home).entry(), id=finding.id)
+        return read_finding(home).entry()
 
     def _widen(self, entry: FindingEntry, cause: Cause, variant: Finding) -> None:
         """Restate its triggers, and keep the variant that added one. A case from elsewhere gets a copy here."""
@@ -161,10 +160,12 @@ class Ledger:
             case = self._folder.path / WIDENED / cause.id / CASE
             if not case.exists():
                 self._folder.write(case, format_case(cause.case))
+        entry.triggers = list(map(str, cause.triggers))
+        if not case.exists():
+            return
         if variant.id != cause.id:
             self._folder.write(case.parent / VARIANTS / f"{variant.id}.swift", variant.text)
         self._folder.restate(case, cause.triggers)
-        entry.triggers = list(map(str, cause.triggers))
 
     def _drop(self, home: Path) -> None:
         self._droppable.discard(home)
@@ -185,6 +186,11 @@ class Ledger:
         self._programs[entry.id] += programs
         entry.count = max(1, self._programs[entry.id])
         entry.members = list(dict.fromkeys((*entry.members, *members)))
+
+
+def _home_of(entry: FindingEntry) -> Path | None:
+    """None if someone has deleted it while the run goes on."""
+    return Path(entry.file).parent if Path(entry.file).exists() else None
 
 
 def _known_entry(cause: Cause, met_as: FindingEntry | KnownFault) -> FindingEntry:

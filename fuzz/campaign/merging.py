@@ -1,7 +1,7 @@
 """Joins campaigns' folders into one. It runs no compiler: causes are compared by what their studies recorded."""
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from fuzz.campaign.folder import Folder, open_folder
 from fuzz.case_files import CASE, WIDENED
 from fuzz.records.findings import CauseRecord, SavedFinding, read_finding, read_findings
 from fuzz.records.layout import VARIANTS, Shelf, check_format
-from fuzz.records.runs import SavedRun, read_runs
+from fuzz.records.runs import SavedRun, fixed_ids, read_runs
 from fuzz.records.summary import Reduced, Summary
 from fuzz.records.totals import read_totals
 from fuzz.triage.causes import Cause
@@ -26,13 +26,18 @@ def merge_folders(sources: Sequence[Path], out: Path) -> Summary:
     runs = [run for source in others for run in read_runs(source)]
     findings = [each for source in others for each in read_findings(source, *Shelf)]
     with open_folder(out) as folder:
-        merger = _Merger(folder)
+        every_run = [*read_runs(out), *runs]
+        settled = {name for run in every_run for name in run.bookmark.settled}
+        for finding in read_findings(out, *Shelf):
+            if _is_replaced(finding, settled):
+                folder.drop(finding.home)
+        merger = _Merger(folder, fixed_ids(every_run))
         for finding in sorted(findings, key=_seniority):
-            merger.add(finding)
+            if not _is_replaced(finding, settled):
+                merger.add(finding)
         for copy in (each for source in others for each in sorted((source / WIDENED).glob(f"*/{CASE}"))):
             merger.add_widened(copy.parent)
         _add_runs(folder, runs)
-        _drop_settled(folder)
         command = shlex.join(["gradsmith", "merge", *map(str, sources), "--out", str(out)])
         return read_totals(out, command).summary
 
@@ -41,7 +46,7 @@ def _seniority(finding: SavedFinding) -> tuple[object, ...]:
     """Of one cause's findings, the first keeps its id: one that has been reported, or else an old and small one."""
     record = finding.record
     is_rough = record.reduced is not Reduced.FULLY
-    return not finding.is_acknowledged, is_rough, record.first_seen.date(), record.statements or 0, finding.id
+    return not finding.note, is_rough, record.first_seen.date(), record.statements or 0, finding.id
 
 
 def _add_runs(folder: Folder, runs: Sequence[SavedRun]) -> None:
@@ -53,21 +58,14 @@ def _add_runs(folder: Folder, runs: Sequence[SavedRun]) -> None:
             folder.save_run(run)
 
 
-def _drop_settled(folder: Folder) -> None:
+def _is_replaced(finding: SavedFinding, settled: Container[str]) -> bool:
     """One copy of a folder may hold a finding unreduced that a run in another copy has since explained."""
-    settled = {name for run in read_runs(folder.path) for name in run.bookmark.settled}
-    for home in (folder.path / shelf / name for shelf in (Shelf.FINDINGS, Shelf.UNCONFIRMED) for name in settled):
-        if (
-            home.exists()
-            and (left := read_finding(home)).record.reduced is not Reduced.FULLY
-            and not left.is_acknowledged
-        ):
-            folder.drop(home)
+    return finding.id in settled and finding.is_provisional
 
 
 class _Merger:
-    def __init__(self, folder: Folder) -> None:
-        self._folder = folder
+    def __init__(self, folder: Folder, fixed: Container[str]) -> None:
+        self._folder, self._fixed = folder, fixed
         self._kept: dict[str, SavedFinding] = {}  # by its id, and by those of the findings joined to it
         self._causes: dict[str, Cause] = {}
         for finding in read_findings(folder.path, *Shelf):
@@ -75,6 +73,8 @@ class _Merger:
 
     def add(self, finding: SavedFinding) -> None:
         home = next(filter(None, map(self._kept.get, (finding.id, *finding.record.aliases))), None)
+        if home and home.id == finding.id and finding.record.reduced is Reduced.FULLY is not home.record.reduced:
+            self._folder.amend(home.home, reduced=Reduced.FULLY)
         if home and home.text == finding.text and set(finding.record.aliases) <= set(home.record.aliases):
             self._date(home, finding)
             return
@@ -97,7 +97,10 @@ class _Merger:
         self._copy_variants(source, home)
 
     def _twins(self, finding: SavedFinding, new: Cause) -> Iterator[SavedFinding]:
+        """A case that now passes says nothing of one that may still fail."""
         for old in self._causes.values():
+            if old.id in self._fixed or new.id in self._fixed:
+                continue
             kept = self._kept[old.id]
             if kept.record.setting == finding.record.setting and (plainly_same(old, new) or plainly_same(new, old)):
                 yield kept

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from fuzz.case_files import CASE
 from fuzz.records.documents import read_document
-from fuzz.records.layout import RECORD, Shelf
+from fuzz.records.layout import RECORD, VARIANTS, Shelf
 from fuzz.records.summary import FindingEntry, Reduced
 from fuzz.targets.registry import family_of
 from fuzz.triage.causes import Cause, Study
@@ -96,10 +96,18 @@ class SavedFinding:
         return parse_header(self.text, str(self.file))
 
     @property
-    def is_acknowledged(self) -> bool:
-        """Reading the comments is slow beside this search, and a folder may hold thousands of cases."""
-        is_mentioned = any(word in self.text.lower() for word in ("issue", "accepted"))
-        return is_mentioned and bool(self.header.issue or self.header.accepted)
+    def note(self) -> str | None:
+        """Where someone has reported it, or why they accept it."""
+        # Reading the comments is slow beside this search, and a folder may hold thousands of cases.
+        if not any(word in self.text.lower() for word in ("issue", "accepted")):
+            return None
+        return " ".join(filter(None, (self.header.issue, self.header.accepted))) or None
+
+    @property
+    def is_provisional(self) -> bool:
+        """Whether a later run may replace it. One that a person or a variant has added to stays as it is."""
+        is_unfinished = self.shelf is not Shelf.UNREPEATABLE and self.record.reduced is not Reduced.FULLY
+        return is_unfinished and not (self.note or (self.home / VARIANTS).exists())
 
     def entry(self) -> FindingEntry:
         record = self.record
@@ -113,6 +121,7 @@ class SavedFinding:
             record.results[0].signature,
             record.reduced,
             blamed=record.blamed,
+            note=self.note,
         )
         if record.cause is None:
             return entry

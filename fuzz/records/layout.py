@@ -13,7 +13,7 @@ RUNS, SUMMARY = "runs", "summary.json"
 # In a finding's folder, beside its case.
 RECORD = "finding.json"
 ORIGINAL, SMALLER, WORKAROUND = "original.swift", "smaller.swift", "workaround.swift"
-VARIANTS, REPRODUCER, LATER = "variants", "reproducer", "later"
+VARIANTS, REPRODUCER = "variants", "reproducer"
 
 
 class Shelf(StrEnum):

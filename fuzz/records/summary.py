@@ -39,6 +39,7 @@ class FindingEntry:
     triggers: list[str] = field(default_factory=list)
     workaround: str | None = None
     blamed: str | None = None  # a pass of the compiler
+    note: str | None = None  # the `// issue:` and `// accepted:` lines of a case in the folder
     members: list[str] = field(default_factory=list)  # the given files that show it
 
 

@@ -12,7 +12,7 @@ from fuzz.records.runs import SavedRun, fixed_ids, read_runs
 from fuzz.records.summary import Exploration, FindingEntry, Stop, Summary, in_order
 from fuzz.records.tally import Tally
 
-# Errors of the harness are news only for this long before the folder's last run ended.
+# Runs that ended this long before the folder's last one did, or less, are last night's.
 _LAST_NIGHT = timedelta(hours=12)
 # The sum of several runs stopped for the worst of their reasons.
 _WORST_FIRST = (Stop.ERRORS, Stop.UNFINISHED, Stop.INTERRUPTED, Stop.FINDING, Stop.TIME, Stop.PROGRAMS)
@@ -23,6 +23,7 @@ class Totals:
     summary: Summary
     runs: list[SavedRun]
     saved: dict[str, SavedFinding]  # by id
+    is_idle: bool  # last night's runs checked nothing
 
 
 def read_totals(folder: Path, command: str = "") -> Totals:
@@ -32,7 +33,10 @@ def read_totals(folder: Path, command: str = "") -> Totals:
     homes = {alias: each.id for each in saved.values() for alias in each.record.aliases}
     renamed = [_renamed(run, homes) for run in runs]
     summaries = [run.summary for run in renamed]
-    fixed, entries = fixed_ids(renamed), _entries(summaries, saved)
+    updated = max((each.updated for each in summaries), default="")
+    last_night = [run for run in renamed if _between(run.summary.updated, updated) < _LAST_NIGHT]
+    recent = [run.summary for run in last_night]
+    fixed, entries = fixed_ids(renamed), _entries(summaries, recent, saved)
     shelves = {
         shelf: in_order(
             entry
@@ -41,8 +45,6 @@ def read_totals(folder: Path, command: str = "") -> Totals:
         )
         for shelf in Shelf
     }
-    updated = max((each.updated for each in summaries), default="")
-    recent = [each for each in summaries if _between(each.updated, updated) < _LAST_NIGHT]
     seeds = {each.seed for each in summaries}
     spent = _added([each.cpu_seconds_by_activity for each in summaries])
     compilers = {name: version for each in summaries for name, version in each.compilers.items()}
@@ -69,7 +71,9 @@ def read_totals(folder: Path, command: str = "") -> Totals:
         out=str(folder),
         command=command,
     )
-    return Totals(summary, runs, saved)
+    return Totals(
+        summary, runs, saved, Tally.total(run.bookmark.tally for run in last_night).figures().checked_nothing
+    )
 
 
 def _between(earlier: str, later: str) -> timedelta:
@@ -77,22 +81,30 @@ def _between(earlier: str, later: str) -> timedelta:
 
 
 def _renamed(run: SavedRun, homes: dict[str, str]) -> SavedRun:
-    """A run names its findings as they were before any merge."""
-    summary = run.summary
-    findings = [replace(each, id=homes.get(each.id, each.id)) for each in summary.findings]
-    fixed = [replace(each, id=homes.get(each.id, each.id)) for each in summary.fixed]
-    return replace(run, summary=replace(summary, findings=findings, fixed=fixed))
+    """A run names its findings as they were before any merge, and counts one that no program met as 1."""
+    programs = run.bookmark.programs_by_finding
+    findings = [
+        replace(each, id=homes.get(each.id, each.id), count=programs.get(each.id, 0))
+        for each in run.summary.findings
+    ]
+    return replace(run, summary=replace(run.summary, findings=findings))
 
 
-def _entries(summaries: Sequence[Summary], saved: dict[str, SavedFinding]) -> dict[str, FindingEntry]:
+def _entries(
+    summaries: Sequence[Summary], recent: Sequence[Summary], saved: dict[str, SavedFinding]
+) -> dict[str, FindingEntry]:
     """The latest run to meet a finding says whether it is known. One that has left the folder was explained."""
     entries = {name: replace(each.entry(), count=0) for name, each in saved.items()}
     for summary in sorted(summaries, key=lambda each: each.updated):
+        is_recent = any(summary is each for each in recent)
         for met in (*summary.findings, *summary.unconfirmed, *summary.unrepeatable):
             if met.id in entries or met.returned or (met.known and met.triggers):
-                entry = entries.setdefault(met.id, replace(met, count=0))
+                entry = entries.setdefault(met.id, replace(met, count=0, returned=False))
                 entry.count += met.count
-                entry.known, entry.returned = met.known, met.returned
+                if met.returned:
+                    # It is news until someone writes in its case again. A corpus is out of sight from here.
+                    entry.returned = met.note == entry.note if met.id in saved else is_recent
+                entry.known = met.known or (met.returned and not entry.returned)
                 entry.members = list(dict.fromkeys((*entry.members, *met.members)))
     return {name: replace(entry, count=max(1, entry.count)) for name, entry in entries.items()}
 

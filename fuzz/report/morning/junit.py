@@ -15,7 +15,7 @@ def junit_xml(overview: Overview) -> str:
         if outcome:
             ElementTree.SubElement(test, outcome, message=printable(message)).text = printable(text)
 
-    add("campaign", "checked programs", "error" if summary.figures.checked_nothing else None, "nothing was checked")
+    add("campaign", "checked programs", "error" if overview.totals.is_idle else None, "nothing was checked")
     for error in summary.errors:
         add("harness", error.message, "error", error.message, error.traceback or "")
     for item in overview.new:
@@ -24,7 +24,7 @@ def junit_xml(overview: Overview) -> str:
         )
         add("findings", item.entry.id, "failure", item.title, details)
     for item in (*overview.acknowledged, *overview.known):
-        add("findings", item.entry.id, "skipped", f"{item.title} ({item.note or 'known'})")
+        add("findings", item.entry.id, "skipped", f"{item.title} ({item.entry.note or 'known'})")
     for fixed in summary.fixed:
         add("findings", fixed.id)
 

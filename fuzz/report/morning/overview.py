@@ -40,12 +40,6 @@ class Item:
         return self.saved.record.first_seen if self.saved else None
 
     @property
-    def note(self) -> str | None:
-        """What someone has written in its case."""
-        is_noted = self.saved and self.saved.is_acknowledged
-        return (self.saved.header.issue or self.saved.header.accepted) if self.saved and is_noted else None
-
-    @property
     def expected_and_seen(self) -> tuple[str, str]:
         assert self.saved
         lead, verdict = self.saved.record.results[0], self.entry.verdict
@@ -71,7 +65,7 @@ class Overview:
 def overview_of(totals: Totals) -> Overview:
     summary = totals.summary
     items = [Item(each, totals.saved.get(each.id)) for each in (*summary.findings, *summary.unconfirmed)]
-    new = [each for each in items if each.entry.returned or (each.saved and not each.note)]
+    new = [each for each in items if each.entry.returned or (each.saved and not each.entry.note)]
     new_ids = {each.entry.id for each in new}
     rest = [each for each in items if each.entry.id not in new_ids]
     return Overview(

@@ -1,5 +1,8 @@
+import json
 import shutil
 from pathlib import Path
+
+import pytest
 
 from oracles.language.casefile import read_case
 from tests.fuzz.campaign.support import LOOP, MATHS, ids, totals, write_case
@@ -43,3 +46,24 @@ def test_a_finding_that_a_copy_of_the_folder_has_reduced_is_replaced(gradsmith):
     shutil.copytree("history", "tonight")
     reduced = gradsmith("run --target fake:crash --programs 1 --jobs 1 --out tonight --json").json
     assert ids(gradsmith("merge tonight --out history --json").json) == ids(reduced)
+
+
+def amend(finding, **changes):
+    record = Path(finding["file"]).with_name("finding.json")
+    record.write_text(json.dumps(json.loads(record.read_text()) | changes))
+
+
+@pytest.mark.parametrize("fate", ["settled", "fixed"])
+def test_no_finding_is_joined_to_one_that_is_replaced_or_fixed(gradsmith, fate):
+    write_case("loop.swift", LOOP)
+    [new] = gradsmith("triage loop.swift --target fake:picky --jobs 1 --out tonight --json").json["findings"]
+    shutil.copytree("tonight", "history")
+    old = Path("history/findings", new["id"]).rename("history/findings/old")
+    amend({"file": old / "case.swift"}, reduced="partly")
+    [path] = Path("tonight/runs").glob("*/summary.json")
+    run = json.loads(path.read_text())
+    run["bookmark"]["settled"] = ["old"] * (fate == "settled")
+    run["fixed"] = [{"id": "old", "file": "", "title": None}] * (fate == "fixed")
+    path.write_text(json.dumps(run | {"updated": "2999-01-01T00:00:00+00:00"}))
+    merged = gradsmith("merge tonight --out history --json")
+    assert (merged.status, ids(merged.json), old.exists()) == (1, [new["id"]], fate == "fixed")

@@ -1,11 +1,13 @@
 """Runs that go on in a folder where others have been."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
 from fuzz.campaign import books
+from fuzz.campaign.ledger import Ledger
 from fuzz.errors import HarnessError
 from tests.fuzz.campaign.support import LOOP, MATHS, ids, start, totals, wait_until, write_case
 
@@ -81,12 +83,58 @@ def test_a_known_fault_is_quiet_then_fixed_then_new_when_it_comes_back(gradsmith
     back = gradsmith(f"{night} --out elsewhere")
     assert (back.status, [(each["id"], each["returned"]) for each in back.json["findings"]]) == (1, [(name, True)])
 
+    def new_in_report():
+        gradsmith("report gradsmith-out")
+        return int(Path("gradsmith-out/summary.md").read_text().split()[2])
+
+    case = Path("gradsmith-out/findings", name, "case.swift")
+    case.write_text(f"// issue: https://example.org/1\n{case.read_text()}")
+    assert (gradsmith(night).status, new_in_report()) == (1, 1)
+    case.write_text(f"// issue: https://example.org/reopened\n{case.read_text()}")
+    assert new_in_report() == 0
+
+
+def test_a_fault_whose_case_is_fixed_explains_no_other_failure(gradsmith):
+    write_case("maths.swift", MATHS)
+    [finding] = gradsmith(f"triage maths.swift {PICKY}").json["findings"]
+    case = Path(finding["file"])
+    case.write_text(case.read_text().replace("tanh(", "cosh("))
+    answer = gradsmith(f"run {PICKY} --seed 1 --programs 1 --without repeat --known gradsmith-out")
+    assert (answer.status, answer.json["verdicts"]) == (1, {"wrong-gradient": 1})
+
+
+def test_what_a_run_has_found_is_not_known_to_it_when_it_resumes(gradsmith):
+    line = "run --target fake:crash --seed 1 --programs 2 --no-reduce --jobs 1 --known night --out night"
+    assert gradsmith(line).status == 1
+    [path] = Path("night/runs").glob("*/summary.json")
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"findings": []}))
+    assert gradsmith(line).status == 1
+
+
+def test_x_goes_past_a_known_finding(gradsmith):
+    line = "run --target fake:wrong --seed 1 --programs 20 --no-reduce --jobs 1 --json"
+    gradsmith(line)
+    answer = gradsmith(f"{line} -x --known gradsmith-out --out 2")
+    assert (answer.status, answer.json["programs"]) == (0, 20)
+
+
+def test_a_finding_that_is_deleted_while_it_is_reduced_harms_nothing(gradsmith, monkeypatch):
+    def delete_first(self, finding_id, text, note=Ledger.note_smaller):
+        shutil.rmtree(Path("gradsmith-out/findings", finding_id), ignore_errors=True)
+        note(self, finding_id, text)
+
+    monkeypatch.setattr(Ledger, "note_smaller", delete_first)
+    assert gradsmith("run --target fake:crash --seed 1 --programs 1 --jobs 1").status == 1
+    assert gradsmith("report gradsmith-out").status == 0
+
 
 def test_a_folder_s_own_finding_is_steered_round_but_is_no_less_new(gradsmith):
     write_case("maths.swift", MATHS)
     [name] = ids(gradsmith(f"triage maths.swift {PICKY}").json)
     answer = gradsmith(f"run {PICKY} --seed 1 --programs 1 --without repeat")
     assert (answer.status, ids(answer.json)) == (1, [name])
+    answer = gradsmith(f"run {PICKY} --seed 2 --programs 1 --without repeat,maths")
+    assert gradsmith("merge gradsmith-out --out all --json").json["findings"][0]["count"] == 2
     assert "tanh" in answer.json["profiles"][0]["triggers"][name][0]
 
 
