@@ -86,6 +86,8 @@ class Survey:
             found += [HEAP] * (COUNTED in found or CALL in nouns_of(node))
         if isinstance(node, s.Variable):
             found += _of_variable(self._declarations(self._tops[site.function.key]).get(node.name))
+        elif isinstance(node, s.Declare):
+            found.append("declares a `var`" if node.mutable else "declares a `let`")
         elif isinstance(node, s.Assign) and node.primitive:
             found.append("is compound")
         return tuple(found)

@@ -50,6 +50,7 @@ REWRITES = (
     Rewrite("add or remove the callee's `@differentiable`", Reach.RESPELLING, calls.toggle_annotation),
     Rewrite("call a concrete copy of the generic function", Reach.RESPELLING, calls.concrete_copy),
     Rewrite("make the generic struct concrete", Reach.RESPELLING, values.concrete_struct),
+    Rewrite("declare it with `var`", Reach.RESHAPING, values.let_as_var),
     Rewrite("copy the value into a `var` first", Reach.RESHAPING, values.through_a_variable),
     Rewrite("call the function directly", Reach.RESHAPING, calls.call_directly),
     Rewrite("inline the call", Reach.RESHAPING, calls.inline),

@@ -20,6 +20,14 @@ def through_a_variable(site: Site) -> Iterator[Program]:
         yield site.replaced(copy, before=(s.Declare(copy.name, copy.type, True, site.node),))
 
 
+def let_as_var(site: Site) -> Iterator[Program]:
+    """At a declaration, or at a use of what it declares."""
+    top, name = [*site.and_around()][-1], getattr(site.node, "name", None)
+    for each in top.and_below() if isinstance(site.node, s.Declare | s.Variable) and site.varied else ():
+        if isinstance(each.node, s.Declare) and each.node.name == name and not each.node.mutable:
+            yield each.replaced((replace(each.node, mutable=True),))
+
+
 def plain_assignment(site: Site) -> Iterator[Program]:
     match site.node:
         case s.Assign(place, value, str(primitive)):
