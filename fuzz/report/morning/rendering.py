@@ -15,13 +15,14 @@ from fuzz.records.layout import REPRODUCER
 from fuzz.report.morning import escaping, plots
 from fuzz.report.morning.overview import Item, Overview
 from oracles.language.casefile import read_text
+from oracles.language.prelude import TRACKED_DEFINITIONS
 
 # Only a flood of unreduced findings passes these. The rest are listed by name, and the folder holds them whole.
 MOST_CARDS, MOST_UNREDUCED_CARDS = 1000, 50
 # GitHub takes a step's summary of up to 1 MiB.
 MOST_ROWS_IN_SUMMARY = 50
 
-_REPEATED = re.compile("// (trigger|workaround|expect): ")
+_LEFT_OUT = re.compile("// (trigger: |workaround: |expect: |folded$)")
 _LEXER, _FORMATTER = SwiftLexer(stripnl=False), HtmlFormatter[str](nowrap=True)
 
 
@@ -49,12 +50,13 @@ def bug_report(item: Item) -> str:
 
 
 def _code_lines(item: Item) -> Iterator[tuple[int, Markup]]:
-    """Highlighted, and numbered as in the file. The comments that a card repeats are left out."""
+    """Highlighted, and numbered as in the file. What a card repeats is left out, and so is most of Tracked."""
     assert item.saved
-    text = escaping.printable(item.saved.text).rstrip()
-    lines = zip(text.split("\n"), pygments.highlight(text, _LEXER, _FORMATTER).split("\n"), strict=False)
+    text, tracked = escaping.printable(item.saved.text).rstrip(), TRACKED_DEFINITIONS.strip()
+    folded = text.replace(tracked, "// The usual definition of Tracked." + "\n// folded" * tracked.count("\n"))
+    lines = zip(folded.split("\n"), pygments.highlight(folded, _LEXER, _FORMATTER).split("\n"), strict=False)
     for number, (line, highlighted) in enumerate(lines, start=1):
-        if line != f"// {item.title}" and not _REPEATED.match(line):
+        if line != f"// {item.title}" and not _LEFT_OUT.match(line):
             yield number, Markup(highlighted)
 
 
