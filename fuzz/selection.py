@@ -57,17 +57,22 @@ def select_targets(
 
 
 def select_features(targets: Sequence[Target], only: Sequence[str], without: Sequence[str]) -> frozenset[str]:
-    """What the generator may use: by default, all that every one of the targets supports."""
-    from oracles.language.features import FEATURES
+    """What the generator may use: by default, the constructs that all the targets have, and their storages."""
+    from oracles.language.features import FEATURES, STORAGES
 
     wanted, unwanted = _split(only), _split(without)
-    refuse_unknown("--features", wanted, FEATURES)
-    refuse_unknown("--without", unwanted, FEATURES)
-    chosen = frozenset(wanted if only else FEATURES).difference(unwanted)
+    refuse_unknown("--features", wanted, FEATURES | STORAGES)
+    refuse_unknown("--without", unwanted, FEATURES | STORAGES)
+    chosen = frozenset(wanted if only else FEATURES | STORAGES).difference(unwanted)
+    storages = {each for target in targets for each in target.features if each in STORAGES}
     for target in targets:
-        if only and (lacking := chosen - target.features):
+        if only and (lacking := chosen - target.features - storages):
             raise InputError(f"--features: {target.name} does not support {', '.join(sorted(lacking))}")
-        chosen &= target.features
+        chosen &= target.features | storages
+    if storages and storages.isdisjoint(chosen):
+        chosen |= storages.difference(unwanted)
+        if storages.isdisjoint(chosen):
+            raise InputError("--without: that leaves no way to store arrays; keep one, or use --without array")
     return chosen
 
 

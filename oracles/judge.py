@@ -22,6 +22,7 @@ _EXPLAINS_A_CRASH = (Verdict.DOUBLE_FREE, Verdict.USE_AFTER_FREE, Verdict.BAD_AC
 LONG_RUN = 2_000_000
 _OF_MEMORY = (*_EXPLAINS_A_CRASH, Verdict.LEAK, Verdict.MEMORY_GROWTH)
 _PRECEDENCE = list(Verdict)
+MISTRANSLATED = "the target's translation is wrong even undifferentiated"
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +49,9 @@ def judge(
 ) -> Judgement:
     """Without an expectation, only memory and the way that the run ended are judged."""
     oracle_gradient = tuple(expected_gradient(expectation.points[0])[0].tolist()) if expectation else None
+    if expectation and (mistake := mistranslation(observation, expectation, memory_model)):
+        explanation = f"{MISTRANSLATED}, so this says nothing of the compiler under test\n{mistake}"
+        return Judgement(Verdict.INCONCLUSIVE, explanation=explanation, oracle_gradient=oracle_gradient)
     if observation.ending in _NEVER_RAN:
         verdict, what = _NEVER_RAN[observation.ending]
         explanation = _with_message(what, observation)
@@ -55,7 +59,7 @@ def judge(
             verdict, explanation=explanation, signature=observation.signature, oracle_gradient=oracle_gradient
         )
 
-    steps, outputs = plan(point_count, observation.forward), observation.outputs
+    steps, outputs = plan(point_count, observation.contract), observation.outputs
     if observation.ending is Ending.FINISHED and len(outputs) != len(steps):
         raise ValueError(f"a finished run gave {len(outputs)} outputs for {len(steps)} steps")
     consuming = next(index for index, step in enumerate(steps) if step.action is Action.CONSUME)
@@ -85,6 +89,25 @@ def judge(
         memory_judged=observation.trace is not None,
         **asdict(costs),
     )
+
+
+def mistranslation(observation: Observation, expectation: Expectation, memory_model: MemoryModel) -> str:
+    """What went wrong in a translated program before anything was differentiated, if anything did."""
+    if not observation.contract.translated or observation.ending in (Ending.UNSUPPORTED, Ending.REJECTED):
+        return ""
+    count = len(expectation.points)
+    originals = plan(count, observation.contract)[:count]
+    symptoms, _ = compare(observation.outputs, originals, expectation)
+    if observation.trace is not None:
+        found = memory_symptoms(
+            Ledger(observation.trace), plan(count, observation.contract), memory_model, [None] * count
+        )
+        symptoms += [each for each in found if each.step < count]
+    if symptoms:
+        return symptoms[0].explain(originals)
+    if len(observation.outputs) < count:
+        return _with_message(f"it did not finish at point {len(observation.outputs) + 1}", observation)
+    return ""
 
 
 def _with_message(what: str, observation: Observation) -> str:

@@ -7,6 +7,8 @@ from enum import Enum, IntEnum, auto
 import numpy as np
 from numpy.typing import NDArray
 
+from oracles.scenarios import USUAL_CONTRACT, Contract
+
 
 class EventKind(IntEnum):
     ALLOC = 0
@@ -78,7 +80,10 @@ class Ending(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Observation:
-    """`outputs` has one entry per finished step, so a run that ended early ended in step `len(outputs)`."""
+    """`outputs` has one entry per finished step, so a run that ended early ended in step `len(outputs)`.
+
+    Where the compiler failed, a target that translates gives the outputs and trace of the original, compiled alone.
+    """
 
     ending: Ending
     outputs: Sequence[Sequence[float]] = ()
@@ -86,5 +91,5 @@ class Observation:
     message: str = ""  # the diagnostic, the crash report or the signal
     signature: str = ""  # one line that is the same for crashes or diagnostics that look alike
     fired: Sequence[str] = ()  # the target's passes that changed this program
-    forward: bool = False  # whether its plan had the steps of forward mode too
+    contract: Contract = USUAL_CONTRACT  # it says which steps the plan had
     notes: tuple[str, ...] = ()  # what the user should know about the run, whatever the verdict

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
+from typing import NamedTuple
 
 # Output number i gets seed[i % len(seed)]. All are exact in Float. ZERO is the tangent type's own zero.
 Seed = tuple[float, ...]
@@ -36,17 +37,31 @@ class Step:
     forward: bool = False  # a differential in place of a pullback: it takes the seed to the outputs' tangents
 
 
+class Contract(NamedTuple):
+    """What a target promises. The scenarios that it excludes are not run."""
+
+    reusable: bool = True  # false: each pullback must be called exactly once, as that is what frees its tape
+    forward: bool = False  # it has differentials too
+    translated: bool = False  # the target rewrites the program in another language, so a wrong original is its own
+
+
+USUAL_CONTRACT = Contract()
 CONSUMING_SCENARIO = "called once by its last owner"
+_RELEASE_ORDERS = (
+    ("two pullbacks alive, older released first", (0, 1)),
+    ("two pullbacks alive, newer released first", (1, 0)),
+)
 
 
 @cache
-def plan(point_count: int, forward: bool = False) -> tuple[Step, ...]:
+def plan(point_count: int, contract: Contract = USUAL_CONTRACT) -> tuple[Step, ...]:
     """The original runs at every point first, as a control: a fault there is not one of differentiation."""
     points = range(point_count)
+    pullback_steps = _pullback_steps if contract.reusable else _single_use_steps
     return (
         *(Step("original function only", Action.ORIGINAL, point) for point in points),
-        *(step for point in points for step in _pullback_steps(point, (point + 1) % point_count)),
-        *(step for point in points for step in _differential_steps(point) if forward),
+        *(step for point in points for step in pullback_steps(point, (point + 1) % point_count)),
+        *(step for point in points for step in _differential_steps(point) if contract.forward),
     )
 
 
@@ -71,11 +86,18 @@ def _pullback_steps(point: int, other: int) -> Iterator[Step]:
 
     # The two are made at different points, so that a tape which they share by mistake gives a wrong answer.
     made_at = (point, other)
-    for scenario, order in (
-        ("two pullbacks alive, older released first", (0, 1)),
-        ("two pullbacks alive, newer released first", (1, 0)),
-    ):
+    for scenario, order in _RELEASE_ORDERS:
         yield from (Step(scenario, Action.MAKE, made_at[slot], slot) for slot in (0, 1))
         for slot in order:
             yield Step(scenario, Action.CALL, made_at[slot], slot, MIXED)
             yield Step(scenario, Action.DROP, made_at[slot], slot)
+
+
+def _single_use_steps(point: int, other: int) -> Iterator[Step]:
+    for seed in (ONES, MIXED, ZERO):
+        yield Step(CONSUMING_SCENARIO, Action.MAKE, point)
+        yield Step(CONSUMING_SCENARIO, Action.CONSUME, point, seed=seed)
+    made_at = (point, other)
+    for scenario, order in _RELEASE_ORDERS:
+        yield from (Step(scenario, Action.MAKE, made_at[slot], slot) for slot in (0, 1))
+        yield from (Step(scenario, Action.CONSUME, made_at[slot], slot, MIXED) for slot in order)

@@ -44,5 +44,6 @@ def make_program(
             continue
         explored = tuple(cause.id for cause in ignored if cause.is_held_by(case))
         subject, size = Subject(case, evaluation.expectation), count_statements(case.program)
-        return subject, Facts(index, size, tuple(discarded), evaluation.profile, explored, subject.features)
+        features = subject.features.union(filter(None, [case.program.storage]))
+        return subject, Facts(index, size, tuple(discarded), evaluation.profile, explored, features)
     raise HarnessError(f"the oracle discarded {MAX_ATTEMPTS} attempts in a row at program {index} of seed {seed}")

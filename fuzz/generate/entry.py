@@ -1,5 +1,7 @@
 """A whole case: the swarm's features, the entry function, and its points."""
 
+from dataclasses import replace
+
 from fuzz.generate.choices import Choices
 from fuzz.generate.draft import Draft
 from fuzz.generate.functions import bind_parameters, finish_body
@@ -13,6 +15,7 @@ from fuzz.generate.scope import Scope
 from fuzz.generate.swarm import select_features
 from fuzz.generate.weights import WEIGHTS
 from oracles.language.case import Case, Header
+from oracles.language.features import STORAGES, features_of
 from oracles.language.program import Function, Parameter, Program
 from oracles.language.types import BOOL, DOUBLE, FLOAT, INT, Type
 
@@ -31,7 +34,10 @@ def generate_case(choices: Choices, profile: Profile) -> Case:
     entry = Function(ENTRY, ENTRY, parameters, scope.result, finish_body(scope, "one-more-entry-statement"))
     protocols, conformances = declare_protocols(draft)
     program = Program((*draft.functions, entry), ENTRY, tuple(draft.structs.values()), protocols, conformances)
-    return Case(program, pick_points(draft, [each.type for each in parameters]), Header(entry=ENTRY))
+    points = pick_points(draft, [each.type for each in parameters])
+    if (storages := [each for each in STORAGES if each in profile.features]) and "array" in features_of(program):
+        program = replace(program, storage=choices.pick(storages))
+    return Case(program, points, Header(entry=ENTRY))
 
 
 def _start(choices: Choices, profile: Profile) -> Draft:

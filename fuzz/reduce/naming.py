@@ -30,6 +30,7 @@ def with_canonical_names(draft: Program) -> Program:
         tuple(map(namer.declaration, draft.structs)),
         tuple(map(namer.protocol, draft.protocols)),
         tuple(map(namer.conformance, draft.conformances)),
+        draft.storage,
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fuzz.reduce.editing import POINTS, declared_by, transform, variables_in, written_by
 from oracles.language import syntax as s
 from oracles.language.program import Conformance, Function, Generic, Program
-from oracles.language.types import StructType, Type
+from oracles.language.types import ArrayType, StructType, Type
 from oracles.language.walk import blocks, descendants, map_children
 
 
@@ -25,7 +25,8 @@ def without_unused_declarations(draft: Program) -> Program:
     )
     functions = (*reversed(uses.functions.values()), draft.function_by_key[POINTS])
     structs = tuple(draft.struct_by_name[name] for name in uses.structs)
-    return Program(functions, draft.entry, structs, protocols, conformances)
+    storage = draft.storage if any(isinstance(each, ArrayType) for each in uses.types) else None
+    return Program(functions, draft.entry, structs, protocols, conformances, storage)
 
 
 class _Uses:
@@ -35,7 +36,7 @@ class _Uses:
         self.structs: dict[str, None] = {}
         self.requirements: set[str] = set()
         self.bounds: set[str] = set()
-        self._types: set[Type] = set()
+        self.types: set[Type] = set()
         self._pending = [draft.entry]
         while self._pending:
             key = self._pending.pop(0)
@@ -50,7 +51,7 @@ class _Uses:
             each
             for each in self._draft.conformances
             if each.protocol in self.bounds
-            and (each.type.name in self.structs if isinstance(each.type, StructType) else each.type in self._types)
+            and (each.type.name in self.structs if isinstance(each.type, StructType) else each.type in self.types)
         ]
 
     def _missing_witnesses(self) -> list[str]:
@@ -74,7 +75,7 @@ class _Uses:
             case Generic(_, bounds):
                 self.bounds |= self._draft.implied_bounds(bounds)
             case _ if isinstance(part, Type):
-                self._types.add(part)
+                self.types.add(part)
         return part
 
 

@@ -6,6 +6,7 @@ from fuzz.reduce.editing import transform
 from oracles.language import syntax as s
 from oracles.language.case import Case, Value
 from oracles.language.casefile import format_case
+from oracles.language.features import STORAGES
 from oracles.language.program import (
     Conformance,
     Field,
@@ -13,6 +14,7 @@ from oracles.language.program import (
     FunctionKind,
     Generic,
     Parameter,
+    Program,
     Protocol,
     Struct,
 )
@@ -86,6 +88,8 @@ def _extra_weight(part: object) -> int:
             return bool(variable) + closed + 4 * (step is not None)
         case Function(kind=kind, differentiable=differentiable):
             return 4 * (kind is not FunctionKind.FREE) + differentiable
+        case Program(storage=str(storage)):
+            return 20 * list(STORAGES).index(storage)
         case Field(mutable=mutable, no_derivative=no_derivative):
             return (not mutable) + no_derivative
         case Generic(_, bounds, own_tangent):

@@ -5,6 +5,7 @@ from functools import cache
 from itertools import pairwise
 
 from oracles.language import syntax as s
+from oracles.language.features import STORAGES
 from oracles.language.primitives import ARITHMETIC, COMPARISONS, PRIMITIVES, UNARY_MATHS, Form
 from oracles.language.program import Function, Parameter, Program
 from oracles.language.types import (
@@ -125,6 +126,8 @@ def type_facts(type_: Type, program: Program) -> Iterator[str]:
             yield "has a type parameter as its type"
     if isinstance(type_, TypeParameter) or (isinstance(type_, StructType) and type_.arguments):
         yield GENERIC
+    if program.storage and _holds_array(type_, program):
+        yield STORAGES[program.storage]
     if _is_counted(type_, program):
         yield COUNTED
     if _words(type_, program) > _SMALL_WORDS:
@@ -145,6 +148,10 @@ def _parts(type_: Type, program: Program) -> Sequence[Type]:
     if isinstance(type_, StructType):
         return program.field_types(type_)
     return type_.elements if isinstance(type_, TupleType) else ()
+
+
+def _holds_array(type_: Type, program: Program) -> bool:
+    return isinstance(type_, ArrayType) or any(_holds_array(each, program) for each in _parts(type_, program))
 
 
 def _is_counted(type_: Type, program: Program) -> bool:

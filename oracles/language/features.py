@@ -54,6 +54,12 @@ FEATURES = {
     "closure": "closures",
     "without-derivative": "withoutDerivative",
 }
+# The ways in which a target may lower arrays, the simplest first. Each has words that complete "an array that ...".
+STORAGES = {
+    "array-stack": "is stored on the stack",
+    "array-in-place": "is changed in place",
+    "array-reallocated": "is reallocated at each change",
+}
 
 _OF_NODE: dict[type, str] = {
     s.If: "if",

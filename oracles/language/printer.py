@@ -51,7 +51,8 @@ def print_program(program: Program) -> str:
 
 def print_declarations(program: Program) -> str:
     """The program without the imports and the definition of Tracked."""
-    return "\n\n".join(_DeclarationPrinter(program).declarations()) + "\n"
+    storage = f"// storage: {program.storage}\n" if program.storage else ""
+    return storage + "\n\n".join(_DeclarationPrinter(program).declarations()) + "\n"
 
 
 def print_value(value: Value, type_: Type, program: Program) -> str:

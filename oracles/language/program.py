@@ -115,13 +115,17 @@ class Conformance:
 
 @dataclass(frozen=True)
 class Program:
-    """`entry` is the key of a free function that is not generic and takes no function values."""
+    """`entry` is the key of a free function that is not generic and takes no function values.
+
+    `storage` is one of `features.STORAGES`. It changes no meaning, and only a target that lowers arrays reads it.
+    """
 
     functions: tuple[Function, ...]
     entry: str
     structs: tuple[Struct, ...] = ()
     protocols: tuple[Protocol, ...] = ()
     conformances: tuple[Conformance, ...] = ()
+    storage: str | None = None
 
     @cached_property
     def function_by_key(self) -> dict[str, Function]:

@@ -56,7 +56,7 @@ DIFFERENTIABLE = "@differentiable(reverse)"
 
 # What follows the `//` of a comment in which a case describes itself.
 HEADER_LINE = re.compile(
-    r"\s*(entry|at|gradient|expect|fault|trigger|workaround|issue|accepted)\s*:\s*(.*)", re.IGNORECASE
+    r"\s*(entry|at|gradient|expect|fault|trigger|workaround|issue|accepted|storage)\s*:\s*(.*)", re.IGNORECASE
 )
 
 

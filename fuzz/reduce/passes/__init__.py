@@ -20,6 +20,7 @@ TIERS = (
     (
         Pass(constants.shrink_large_integers),
         Pass(cuts.drop_dead_code),
+        Pass(types.simplify_storage),
         Pass(cuts.isolate_statements),
         Pass(cuts.return_early, sweep=True),
         Pass(cuts.drop_functions),

@@ -6,6 +6,7 @@ from typing import Any
 
 from fuzz.reduce.editing import hole, transform, types_in, without
 from oracles.language import syntax as s
+from oracles.language.features import STORAGES
 from oracles.language.program import Conformance, Field, Program, Struct
 from oracles.language.rules import same_head
 from oracles.language.types import DOUBLE, FLOAT, INT, ArrayType, StructType, TrackedType, TupleType, Type
@@ -147,3 +148,7 @@ def _with_field(draft: Program, struct: Struct, old: Field, field: Field) -> Pro
         return new
 
     return transform(draft, change)
+
+
+def simplify_storage(draft: Program) -> Iterator[Program]:
+    return (replace(draft, storage=each) for each in STORAGES if draft.storage not in (None, each))

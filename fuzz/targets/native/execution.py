@@ -16,7 +16,7 @@ import numpy as np
 from fuzz.compiler.codegen.module import runtime_source
 from fuzz.compiler.ir import layout, ops
 from fuzz.targets.native import protocol
-from fuzz.targets.native.protocol import Died, Done, ExitCode, Job, Phase
+from fuzz.targets.native.protocol import CONTRACT, Died, Done, ExitCode, Job, Phase
 from oracles.observation import EVENT, BlockState, Category, Ending, EventKind, Observation, Trace
 
 # LLVM's memory grows with each module, and a new child costs about as much as one program.
@@ -72,7 +72,7 @@ class Executor:
         if isinstance(reply, Done):
             if reply.llvm_error:
                 return _compiler_failure(Ending.COMPILER_CRASHED, reply.llvm_error)
-            return Observation(Ending.FINISHED, list(self._outputs()), self._trace(sites), forward=True)
+            return Observation(Ending.FINISHED, list(self._outputs()), self._trace(sites), contract=CONTRACT)
         if reply is None or reply.phase is Phase.IDLE or reply.exit_code in (-signal.SIGKILL, -signal.SIGTERM):
             return None
         timed_out = reply.exit_code in (-signal.SIGPROF, ExitCode.OUT_OF_MEMORY)
@@ -81,7 +81,7 @@ class Executor:
             ending = Ending.COMPILER_TIMED_OUT if timed_out else Ending.COMPILER_CRASHED
             return _compiler_failure(ending, f"LLVM: {cause}")
         ending = Ending.TIMED_OUT if timed_out else Ending.CRASHED
-        return Observation(ending, list(self._outputs()), self._trace(sites), cause, forward=True)
+        return Observation(ending, list(self._outputs()), self._trace(sites), cause, contract=CONTRACT)
 
     def _exchange(self, job: Job | None) -> Done | Died | None:
         self._busy = True

@@ -9,6 +9,9 @@ from typing import NamedTuple
 
 from fuzz.compiler.ir.types import Signature
 from oracles.language.case import Point
+from oracles.scenarios import Contract
+
+CONTRACT = Contract(forward=True)
 
 # The mapping is sparse: only what a run writes takes up memory.
 PHASE_OFFSET = 0

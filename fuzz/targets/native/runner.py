@@ -69,7 +69,7 @@ class Runner:
         runtime["gs_start"](trace, protocol.TRACE_CAPACITY)
         written = 0
         struct.pack_into("q", self._mapping, protocol.OUTPUTS_OFFSET, written)
-        for index, step in enumerate(plan(len(job.points), forward=True)):
+        for index, step in enumerate(plan(len(job.points), protocol.CONTRACT)):
             self._enter(Phase.RUNNING, protocol.STEP_SECONDS)
             numbers = driver.run(step)
             start = protocol.OUTPUTS_OFFSET + 8 * (1 + written)

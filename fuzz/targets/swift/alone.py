@@ -10,7 +10,7 @@ from fuzz.targets.swift.jobs import case_job
 from fuzz.targets.swift.library import Library, LinkError
 from fuzz.targets.swift.plain_calls import compiled_call
 from fuzz.targets.swift.source_text import main_attribute
-from fuzz.targets.swift.workspace import Exit, Workspace
+from fuzz.targets.watching.workspace import Exit, Workspace
 from oracles.language.case import Case
 from oracles.language.printer import print_program
 from oracles.observation import Ending, Observation

@@ -12,7 +12,7 @@ from fuzz.targets.swift.compiler import SOURCE_NAME, Compiler
 from fuzz.targets.swift.entry import Entry
 from fuzz.targets.swift.jobs import case_job
 from fuzz.targets.swift.library import Library, LinkError
-from fuzz.targets.swift.workspace import Exit, Workspace
+from fuzz.targets.watching.workspace import Exit, Workspace
 from oracles.language import prelude
 from oracles.language.case import Case
 from oracles.language.printer import print_declarations

@@ -8,7 +8,7 @@ from fuzz.targets.swift import glue, reports
 from fuzz.targets.swift.alone import observe_alone, program_text
 from fuzz.targets.swift.compiler import Compiler
 from fuzz.targets.swift.entry import Entry
-from fuzz.targets.swift.workspace import Workspace
+from fuzz.targets.watching.workspace import Workspace
 from oracles.language.case import Case
 from oracles.observation import Observation
 

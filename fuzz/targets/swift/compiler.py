@@ -9,7 +9,7 @@ from pathlib import Path
 from fuzz.targets.swift import platforms
 from fuzz.targets.swift.driver_build import driver_folder
 from fuzz.targets.swift.toolchain import Toolchain
-from fuzz.targets.swift.workspace import Exit, Limits, Workspace
+from fuzz.targets.watching.workspace import Exit, Limits, Workspace
 from oracles.language.errors import InputError
 
 SOURCE_NAME = "main.swift"

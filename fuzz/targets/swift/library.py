@@ -9,7 +9,7 @@ from fuzz.targets.swift import glue
 from fuzz.targets.swift.compiler import Compiler
 from fuzz.targets.swift.driver_build import EXECUTABLE
 from fuzz.targets.swift.records import read_record
-from fuzz.targets.swift.workspace import Workspace
+from fuzz.targets.watching.workspace import Workspace
 from oracles.observation import Observation
 
 # For one step. An everyday one takes microseconds, and a loop of a million trips a second or two.

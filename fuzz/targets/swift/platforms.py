@@ -13,6 +13,7 @@ _LINUX = sys.platform == "linux"
 DRIVER_LINK_FLAGS = ("-Xlinker", "--export-dynamic" if _LINUX else "-export_dynamic")
 LIBRARY_LINK_FLAGS = () if _LINUX else ("-Xlinker", "-undefined", "-Xlinker", "dynamic_lookup")
 SANITIZER_LINK_FLAGS = ("-use-ld=lld",) if _LINUX else ()
+REFCOUNT_SOURCES = ("refcounts_elf.c",) if _LINUX else ()
 
 # What the driver has loaded anyway.
 _DRIVER_LIBRARIES = frozenset(
@@ -21,10 +22,10 @@ _DRIVER_LIBRARIES = frozenset(
 )
 
 
-def heap_sources(sanitized: bool) -> tuple[str, ...]:
-    """The files that watch the heap."""
+def heap_source(sanitized: bool) -> str:
+    """The file that watches the heap."""
     watched = "heap_glibc.c" if platform.libc_ver()[0] == "glibc" else "heap_unwatched.c"
-    return ("heap_asan.c" if sanitized else watched, *["refcounts_elf.c"] * _LINUX)
+    return "heap_asan.c" if sanitized else watched
 
 
 def quick_link_command(toolchain: Toolchain, object_file: Path, library: Path) -> list[str | Path] | None:

@@ -4,7 +4,7 @@ import re
 import signal
 
 from fuzz.targets.swift.compiler import SOURCE_NAME
-from fuzz.targets.swift.workspace import Exit
+from fuzz.targets.watching.workspace import Exit
 from oracles.observation import Ending, Observation
 
 # A verifier prints whole functions. These keep its complaint and the compiler's account of what it was doing.

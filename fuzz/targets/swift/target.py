@@ -14,7 +14,7 @@ from fuzz.targets.swift.foreign.reading import ForeignEntry
 from fuzz.targets.swift.plain_steps import PlainScenario
 from fuzz.targets.swift.reproducer import Finding, compile_reproducer, run_reproducer, whole_reproducer
 from fuzz.targets.swift.toolchain import find_toolchain
-from fuzz.targets.swift.workspace import Workspace
+from fuzz.targets.watching.workspace import Workspace
 from oracles.expectation import Expectation
 from oracles.language.case import Case, ForeignCase
 from oracles.language.features import FEATURES

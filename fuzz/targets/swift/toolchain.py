@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from fuzz.targets.base import TargetUnavailableError
-from fuzz.targets.swift.workspace import Workspace
+from fuzz.targets.watching.workspace import Workspace
 
 HOW_TO_GET = "install a toolchain from https://www.swift.org/install and put swiftc on PATH, or pass --swiftc PATH"
 

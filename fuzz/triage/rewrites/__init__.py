@@ -5,6 +5,7 @@ They serve as experiments on a reduced case, to take known triggers out of a pro
 
 from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum, auto
+from functools import partial
 from typing import NamedTuple
 
 from fuzz.reduce.candidates import make_candidate
@@ -12,6 +13,7 @@ from fuzz.reduce.drafts import draft_of
 from fuzz.reduce.pruning import without_unused_declarations
 from fuzz.triage.rewrites import calls, control, cuts, values
 from fuzz.triage.sites import Site
+from oracles.language.features import STORAGES
 from oracles.language.program import Program
 
 
@@ -54,6 +56,10 @@ REWRITES = (
     Rewrite("copy the value into a `var` first", Reach.RESHAPING, values.through_a_variable),
     Rewrite("call the function directly", Reach.RESHAPING, calls.call_directly),
     Rewrite("inline the call", Reach.RESHAPING, calls.inline),
+    *(
+        Rewrite(f"use an array that {words}", Reach.RESHAPING, partial(values.with_storage, name))
+        for name, words in STORAGES.items()
+    ),
     Rewrite("remove the code whose result is never read", Reach.RESHAPING, cuts.remove_unread),
     Rewrite("replace the expression", Reach.CUT, cuts.replace_expression),
     Rewrite("flatten or drop the statement", Reach.CUT, cuts.flatten_statement),

@@ -96,3 +96,8 @@ def concrete_struct(site: Site) -> Iterator[Program]:
     type_ = getattr(site.node, "type", None)
     if isinstance(type_, StructType) and type_.arguments and not parameters_in(type_):
         yield with_concrete_struct(site.program, type_)
+
+
+def with_storage(storage: str, site: Site) -> Iterator[Program]:
+    if site.program.storage not in (None, storage):
+        yield replace(site.program, storage=storage)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from oracles.language.case import Case, ForeignCase, Header
 from oracles.language.errors import OutsideSubsetError, SourceError
@@ -31,6 +32,7 @@ def parse_any_case(text: str, path: str) -> Case | ForeignCase:
             program = checker.finish(_entry(checker.unfinished, comments, path))
     except OutsideSubsetError as reason:
         return ForeignCase(text, path, comments.header, tuple(comments.values["at"]), reason)
+    program = replace(program, storage=next(iter(comments.values["storage"]), None))
     with _reported_as(SourceError, path):
         _require_derivative(program, checker)
         points = tuple(read_point(line, checker.top_level, program) for line in comments.tokens["at"])

@@ -11,12 +11,13 @@ from typing import Any
 from lark import Token
 
 from oracles.language.case import Header, KnownFault
+from oracles.language.features import STORAGES
 from oracles.language.reading.refusal import RefusalError
 from oracles.language.spelling import HEADER_LINE
 from oracles.verdicts import Verdict
 
 _EXPECTATION = re.compile(r"([\w-]+(?::[\w-]+)?)\s+([\w-]+)(?:\s+\(seen on (.+)\))?")
-_SINGLE = ("entry", "gradient")
+_SINGLE = ("entry", "gradient", "storage")
 
 
 def _matching(pattern: str) -> Callable[[str], str]:
@@ -55,6 +56,7 @@ _READERS: dict[str, tuple[Callable[[str], Any], str]] = {
     "workaround": (_matching(r".+"), "a change to the code, in words"),
     "issue": (_matching(r"\S*(?:://|#\d|-\d).*"), "a URL"),
     "accepted": (_matching(r".+"), "a reason"),
+    "storage": (_matching("|".join(STORAGES)), f"one of {', '.join(STORAGES)}"),
 }
 
 

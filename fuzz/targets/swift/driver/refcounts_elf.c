@@ -1,6 +1,6 @@
 // Linux only: an executable's symbols come first, so these see the retains and releases of generated code.
 #define _GNU_SOURCE
-#include "driver.h"
+#include "watch.h"
 
 #include <dlfcn.h>
 

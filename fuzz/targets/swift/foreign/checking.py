@@ -13,7 +13,7 @@ from fuzz.targets.swift.foreign.questions import active_source, handed_types
 from fuzz.targets.swift.foreign.reading import ForeignEntry, read_entry
 from fuzz.targets.swift.foreign.running import doubting, noting, run_entry, run_whole
 from fuzz.targets.swift.records import top_level_crash
-from fuzz.targets.swift.workspace import Workspace
+from fuzz.targets.watching.workspace import Workspace
 from oracles.judge import judge
 from oracles.language.case import ForeignCase
 from oracles.observation import MemoryModel

@@ -6,7 +6,7 @@ from collections.abc import Container
 from fuzz.targets.swift import reports
 from fuzz.targets.swift.compiler import SOURCE_NAME, Compiler
 from fuzz.targets.swift.source_text import blanked, closing, code_only, main_attribute, split_commas
-from fuzz.targets.swift.workspace import Workspace
+from fuzz.targets.watching.workspace import Workspace
 
 # The types of a function's parameters and result, by the line and column of the call that it is handed to.
 HandedTypes = dict[tuple[int, int], tuple[list[str], str]]

@@ -10,12 +10,12 @@ import pytest
 from fuzz.errors import HarnessError
 from fuzz.targets.base import TargetOptions, TargetUnavailableError
 from fuzz.targets.swift import SwiftTarget, compiler, reports
-from fuzz.targets.swift.workspace import Exit, Limits, Workspace
+from fuzz.targets.watching.workspace import Exit, Limits, Workspace
 from oracles.observation import Ending
 from tests.fuzz.targets.swift.support import case_of
 
 SLEEPER = """
-from fuzz.targets.swift.workspace import Workspace
+from fuzz.targets.watching.workspace import Workspace
 with Workspace() as workspace:
     workspace.run(["sh", "-c", "sleep 600 & > started; wait"], inside=True)
 """

@@ -1,6 +1,6 @@
 // Linux only: stands in for glibc's malloc. Watched blocks are poisoned, guarded and quarantined.
 #define _GNU_SOURCE
-#include "driver.h"
+#include "watch.h"
 
 #include <dlfcn.h>
 #include <errno.h>

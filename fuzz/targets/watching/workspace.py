@@ -16,7 +16,7 @@ from fuzz.errors import HarnessError
 # SIGKILL brings about. It makes the folder itself, so there is no moment at which the folder has no keeper.
 _KEEPER = """
 trap '' TERM INT HUP PIPE
-folder=$(mktemp -d "$1/gradsmith-swift-XXXXXXXX") || exit
+folder=$(mktemp -d "$1/gradsmith-work-XXXXXXXX") || exit
 echo "$folder"
 read _
 kill -TERM 0

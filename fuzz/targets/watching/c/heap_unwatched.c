@@ -1,5 +1,5 @@
 // For a platform whose malloc we cannot stand in for. Numbers are judged there, and memory is not.
-#include "driver.h"
+#include "watch.h"
 
 bool heap_start(void) { return false; }
 void heap_check(void) {}

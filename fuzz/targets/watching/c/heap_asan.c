@@ -1,5 +1,5 @@
 // AddressSanitizer owns malloc and does the guarding; its hooks feed the ledger.
-#include "driver.h"
+#include "watch.h"
 
 #include <sanitizer/allocator_interface.h>
 #include <sanitizer/asan_interface.h>

@@ -1,4 +1,4 @@
-// What the parts of the driver share. records.py reads a Record, so the two must agree.
+// What the parts of a watched run share. records.py reads a Record, so the two must agree.
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>
@@ -31,7 +31,14 @@ typedef struct {
 
 extern Record *record;
 
-// host.c
+enum { HOST_FAILED = 1 };  // an exit status
+
+// supervisor.c. The host starts a record, forks, and saves the record once the child has ended.
+bool record_start(void);
+bool record_save(int descriptor, int wait_status);
+// In the child. `on_signal`, which may be null, hears of a crash first. `run_watched` ends the process.
+void supervise(double seconds_for_a_step, double most_bytes, void (*on_signal)(int number));
+void run_watched(void (*program)(void));
 void gradsmith_begin_step(int64_t is_original);
 _Noreturn void gradsmith_stop(int64_t why);
 
@@ -55,6 +62,9 @@ void ledger_free(Block *block);
 void ledger_forget(Block *block);
 void ledger_log(int kind, int state, const Block *block);
 _Noreturn void ledger_fault(int kind, int state, const Block *block);
+// These are for whatever carries out the steps.
+void gradsmith_scribble_stack(void);
+void gradsmith_end_step(int64_t step, const double *numbers, int64_t count, int64_t ends_scenario);
 
 // One of the heap_*.c files: it feeds the ledger.
 bool heap_start(void);  // false: this heap cannot be watched

@@ -1,5 +1,5 @@
 // Knows every block that the program under test allocated, and writes the events and outputs of its run.
-#include "driver.h"
+#include "watch.h"
 
 #include <sched.h>
 #include <stdatomic.h>
@@ -122,7 +122,7 @@ static void settle_replacements(void) {
   freed_of_the_past = 0;
 }
 
-// The rest is called from Swift.
+// The rest is called by whatever carries out the steps.
 
 int64_t gradsmith_watch(int64_t on) {
   bool was = watching;

@@ -1,0 +1,1 @@
+"""Prints a typed program as C++."""
