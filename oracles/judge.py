@@ -7,8 +7,8 @@ from oracles.comparison import compare, expected_gradient
 from oracles.expectation import Expectation
 from oracles.memory import Costs, Ledger, Population, gradient_costs, memory_symptoms, population
 from oracles.observation import Ending, MemoryModel, Observation
-from oracles.scenarios import Action, Step, plan
-from oracles.symptoms import Symptom
+from oracles.scenarios import ZERO, Action, Step, plan
+from oracles.symptoms import Manner, Symptom
 from oracles.verdicts import Verdict
 
 _NEVER_RAN = {
@@ -41,6 +41,7 @@ class Judgement:
     closure_allocations: int | None = None
     closure_refcount_ops: int | None = None
     memory_judged: bool = False
+    manner: Manner | None = None
     population: Population | None = None  # only where the verdict is of memory
 
 
@@ -146,7 +147,14 @@ def _finding(symptoms: Sequence[Symptom], steps: Sequence[Step], observation: Ob
         lines.append(f"the {first.verdict} is not specific to differentiation: the original function shows it")
     signature = observation.signature if first.verdict in (Verdict.TIMEOUT, Verdict.RUNTIME_CRASH) else ""
     other_verdicts = tuple(symptom.verdict for symptom in others)
-    return Judgement(first.verdict, other_verdicts, first.step, "\n".join(lines), signature, specific)
+    is_reuse = (
+        steps[first.step].action is steps[first.step - 1].action is Action.CALL and steps[first.step].seed != ZERO
+    )
+    is_misuse = first.verdict in (*_EXPLAINS_A_CRASH, Verdict.RUNTIME_CRASH)
+    manner = first.manner or (Manner.ON_REUSE if is_reuse and is_misuse else None)
+    return Judgement(
+        first.verdict, other_verdicts, first.step, "\n".join(lines), signature, specific, manner=manner
+    )
 
 
 def _no_finding(doubts: Sequence[str | None]) -> Judgement:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from oracles.scenarios import Action, Step
 from oracles.verdicts import Verdict
@@ -15,11 +16,21 @@ _DOING = {
 }
 
 
+class Manner(Enum):
+    """The ways of misusing memory that few faults have in common."""
+
+    OVERRUN = auto()  # past the ends of a block
+    STRAY = auto()  # at an address that never was a block
+    WRONG_SPACE = auto()  # freed in another memory space
+    ON_REUSE = auto()  # only once a pullback is called a second time
+
+
 @dataclass(frozen=True, slots=True)
 class Symptom:
     verdict: Verdict
     step: int  # the first at which it showed
     description: str
+    manner: Manner | None = None
 
     def explain(self, steps: Sequence[Step]) -> str:
         step = steps[self.step]

@@ -11,6 +11,7 @@ from fuzz.targets.base import Target
 from oracles.language.case import Case
 from oracles.language.casefile import format_case
 from oracles.language.printer import print_declarations
+from oracles.symptoms import Manner
 from oracles.verdicts import Verdict
 
 # One fault often shows under several verdicts, so the first few other failures hold nearly all that is new.
@@ -29,6 +30,7 @@ class Failure(NamedTuple):
     at_run_time: bool
     signature: str
     after_errors: bool  # a compiler that crashes on code which it has refused has another fault, whatever it prints
+    manner: Manner | None
 
     @classmethod
     def of(cls, result: Result) -> "Failure | None":
@@ -37,7 +39,7 @@ class Failure(NamedTuple):
             return None
         ran = seen.step is not None
         after_errors = not ran and _DIAGNOSTIC.search(seen.explanation) is not None
-        return cls(seen.verdict, seen.specific_to_differentiation, ran, seen.signature, after_errors)
+        return cls(seen.verdict, seen.specific_to_differentiation, ran, seen.signature, after_errors, seen.manner)
 
 
 @dataclass(frozen=True, slots=True)

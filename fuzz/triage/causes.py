@@ -1,6 +1,6 @@
 """A cause: a reduced case with its triggers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from fuzz.targets.registry import family_of
@@ -9,6 +9,9 @@ from fuzz.triage.fitting import Example
 from fuzz.triage.symptoms import Symptom
 from fuzz.triage.triggers import Trigger, holds, without_covered
 from oracles.language.case import Case
+
+# Those of several variants. A study travels with every task that explains a finding.
+MOST_NEAR_MISSES = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +22,11 @@ class Study:
     respellings: frozenset[str]  # those that cure it
     blamed: str | None  # a pass of the compiler
     near_misses: tuple[Example, ...]
+    shapes: tuple[Example, ...] = ()  # its reduced case, and those of its variants
+
+    def joined(self, variant: "Study") -> "Study":
+        near_misses = tuple(dict.fromkeys((*self.near_misses, *variant.near_misses)))[-MOST_NEAR_MISSES:]
+        return replace(self, near_misses=near_misses, shapes=tuple(dict.fromkeys((*self.shapes, *variant.shapes))))
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,10 +52,18 @@ class Cause:
 
     def widened(self, variant: "Cause") -> "Cause":
         """With the triggers and symptoms of another case that has turned out to be the same fault."""
-        triggers = without_covered((*self.triggers, *variant.triggers))
+        study = self.study.joined(variant.study) if self.study and variant.study else self.study
+        kept = (each for each in self.triggers if not (study and _is_superseded(each, variant.triggers, study)))
+        triggers = without_covered((*kept, *variant.triggers))
         symptoms = self.symptoms | variant.symptoms
         spared = self.spared.difference(each.target for each in symptoms)
-        return replace(self, triggers=triggers, spared=spared, symptoms=symptoms)
+        return replace(self, triggers=triggers, spared=spared, symptoms=symptoms, study=study)
+
+
+def _is_superseded(old: Trigger, new: Sequence[Trigger], study: Study) -> bool:
+    """Whether the new ones match every shape that the old one was learned from."""
+    shapes = [each for each in study.shapes if each.holds(old)]
+    return old not in new and bool(shapes) and all(any(map(each.holds, new)) for each in shapes)
 
 
 def triggers_of(causes: Iterable[Cause]) -> list[Trigger]:

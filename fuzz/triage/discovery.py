@@ -1,6 +1,6 @@
 """From a failure that nothing known explains to its cause: reduced, with a trigger, a workaround and a pass."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
@@ -14,7 +14,7 @@ from fuzz.triage.causes import Cause, Study
 from fuzz.triage.experiments import Experiment, cures, experiments
 from fuzz.triage.facts import Survey
 from fuzz.triage.fitting import Example
-from fuzz.triage.learning import learn_trigger, trial_examples
+from fuzz.triage.learning import learn_trigger, trial_examples, widen_trigger
 from fuzz.triage.probing import Prober
 from fuzz.triage.rewrites import Reach
 from fuzz.triage.symptoms import shows, symptoms_of
@@ -55,8 +55,12 @@ def discover(
     known: Sequence[Trigger],
     budget: Budget,
     listener: Listener,
+    kin_of: Callable[[Cause], Study | None],
 ) -> Discovery | None:
-    """No candidate holds a known trigger, so the reducer cannot slide to a known cause. None if it never fails."""
+    """No candidate holds a known trigger, so the reducer cannot slide to a known cause. None if it never fails.
+
+    `kin_of` gets the cause before it has a trigger, and gives the study of one of which it is plainly a variant.
+    """
     target = next(each for each in targets if each.name == failure.target)
     trials: list[tuple[Case, Result]] = []
     reduction = reduce_case(
@@ -73,24 +77,28 @@ def discover(
     subject, kept = reduction.subject, reduction.result
     tried = [each for each in experiments(subject, kept, target) if not (each.failed and _holds(each.case, known))]
     evidence = [Example.of(case.program, True, EXPERIMENT_WEIGHT), *trial_examples(trials, kept), *_examples(tried)]
-    trigger = learn_trigger(subject.case, evidence, Prober(target, kept, known))
-    cure = _best_cure(tried, trigger)
-    trigger = replace(trigger, cure=cure.rewrite.words if cure else None)
-
     [others] = check_batch([subject], [each for each in targets if each is not target])
     failures = (kept, *(each for each in others if each.is_finding))
-    title = f"{kept.verdict.replace('-', ' ')}: {trigger.in_words}"
-    words = Header(description=(title,), workaround=trigger.cure)
-    header = replace(header_for(words, failures, target.options), triggers=(str(trigger),))
     cause = Cause(
         f"{kept.verdict}-{digest(target.options.setting(target.family), print_declarations(subject.case.program))}",
         target.family,
-        replace(subject.case, header=header),
-        (trigger,),
+        subject.case,
+        (),
         frozenset(each.target for each in others if each.verdict is Verdict.PASS),
         symptoms_of(failures),
         _study(subject, kept, target, tried, evidence),
     )
+    if kin := kin_of(cause):
+        trigger = widen_trigger(subject.case, evidence, kin)
+    else:
+        trigger = learn_trigger(subject.case, evidence, Prober(target, kept, known))
+    cure = _best_cure(tried, trigger)
+    trigger = replace(trigger, cure=cure.rewrite.words if cure else None)
+
+    title = f"{kept.verdict.replace('-', ' ')}: {trigger.in_words}"
+    words = Header(description=(title,), workaround=trigger.cure)
+    header = replace(header_for(words, failures, target.options), triggers=(str(trigger),))
+    cause = replace(cause, case=replace(subject.case, header=header), triggers=(trigger,))
     saved = Subject(parse_case(format_case(cause.case), CASE), subject.expectation)
     failures = (_as_saved(kept, saved, target), *failures[1:])
     return Discovery(cause, failures, reduction.finished, cure.case if cure else None)
@@ -151,7 +159,8 @@ def _study(
 ) -> Study:
     [symptom] = symptoms_of([failure])
     near_misses = tuple(dict.fromkeys(each for each in evidence if not each.failed and each.weight >= 1))
-    return Study(symptom, _respellings(tried), _blame(subject, failure, target), near_misses)
+    shape = Example.of(subject.case.program, True, 1)
+    return Study(symptom, _respellings(tried), _blame(subject, failure, target), near_misses, (shape,))
 
 
 def _blame(subject: Subject, failure: Result, target: Target) -> str | None:

@@ -11,7 +11,7 @@ from fuzz.reduce.candidates import gate
 from fuzz.reduce.configurations import ranked
 from fuzz.targets.base import Target
 from fuzz.triage.avoiding import avoid
-from fuzz.triage.causes import Cause, triggers_of
+from fuzz.triage.causes import Cause, Study, triggers_of
 from fuzz.triage.discovery import Discovery, discover, examined, studied
 from fuzz.triage.facts import Survey
 from fuzz.triage.probing import Prober
@@ -116,7 +116,7 @@ class Investigation:
             if each.bears_on(failure.target) and not holds(survey, each.triggers)
         ]
         targets, budget = list(self._targets.values()), replace(self._budget, seconds=seconds)
-        discovery = discover(case, failure, targets, triggers_of(absent), budget, self._listener)
+        discovery = discover(case, failure, targets, triggers_of(absent), budget, self._listener, self._kin_of)
         if discovery is None:
             return None
         twin, new = self._twin_of(discovery)
@@ -124,6 +124,10 @@ class Investigation:
         self.causes[home.id] = home
         self._credited.add(home.id)
         return Learned(replace(discovery, cause=new), twin.id if twin else None)
+
+    def _kin_of(self, new: Cause) -> Study | None:
+        olds = (self._comparable(each, new) for each in list(self.causes.values()))
+        return next((old.study for old in olds if plainly_same(old, new)), None)
 
     def _twin_of(self, discovery: Discovery) -> tuple[Cause | None, Cause]:
         """The known cause of which it is a variant, and its own cause, with any trigger that joins the two."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from fuzz.checking import Result
+from fuzz.triage.causes import Study
 from fuzz.triage.fitting import COST_OF_A_FACT, Example, fit
 from fuzz.triage.probing import Prober
 from fuzz.triage.symptoms import shows
@@ -19,6 +20,10 @@ MOST_TRIALS = 250
 # What a fact costs in each successive guess. Only a bold one can be shown that facts are not needed.
 COSTS = (4.0, 2.0, COST_OF_A_FACT)
 PROBES_OF_A_GUESS = 5
+# A variant proves the triggers so far too narrow, and cost a reduction. Matching one is worth this share of all the
+# near misses, so a cause has few variants before one trigger matches them all.
+VARIANT_SHARE = 0.15
+LEAST_VARIANT_WEIGHT = 6.0
 
 
 def trial_examples(trials: Sequence[tuple[Case, Result]], failure: Result) -> list[Example]:
@@ -41,3 +46,10 @@ def learn_trigger(case: Case, evidence: Iterable[Example], prober: Prober) -> Tr
             outcomes = prober.probe(guess, PROBES_OF_A_GUESS)
             examples += [Example.of(each.program, failed, 1 if failed else LARGE_PASS) for each, failed in outcomes]
     return fit(case.program, examples)
+
+
+def widen_trigger(case: Case, evidence: Iterable[Example], kin: Study) -> Trigger:
+    """For a variant of a cause: one that matches the earlier shapes too, where the near misses of all allow it."""
+    examples = [*evidence, *kin.near_misses]
+    weight = max(LEAST_VARIANT_WEIGHT, VARIANT_SHARE * sum(each.weight for each in examples if not each.failed))
+    return fit(case.program, [*examples, *(each._replace(weight=weight) for each in kin.shapes)], COSTS[1])

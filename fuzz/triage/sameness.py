@@ -17,15 +17,29 @@ PROBES_IN_A_ROUND, ROUNDS, FAILURES_NEEDED = 3, 2, 3
 def plainly_same(old: Cause, new: Cause) -> bool:
     """What can be told without running anything."""
     assert new.study
-    if old.family != new.family:
+    if old.family != new.family or _need_different_passes(old, new):
         return False
     if old.study and old.study.respellings & new.study.respellings:
         return old.study.symptom.kind is new.study.symptom.kind or old.is_held_by(new.case)
-    if old.study and _by_one_pass(old.study, new.study):
+    if old.study and (_by_one_pass(old.study, new.study) or _in_one_manner(old, new)):
         return True
     # A known case without a trigger may be unreduced, so all that can be asked is whether it holds the new one.
     holds = old.is_held_by(new.case) if old.triggers else new.is_held_by(old.case)
     return holds and new.study.symptom in old.symptoms
+
+
+def _need_different_passes(old: Cause, new: Cause) -> bool:
+    """Whether both are wrong code, and one shows on a target that lacks the pass which the other is blamed on."""
+    if (
+        not (old.study and new.study and _are_wrong_code(old.study, new.study))
+        or old.study.blamed == new.study.blamed
+    ):
+        return False
+    return any(each.target in other.spared for one, other in ((old, new), (new, old)) for each in one.symptoms)
+
+
+def _are_wrong_code(old: Study, new: Study) -> bool:
+    return Kind.COMPILER not in (old.symptom.kind, new.symptom.kind)
 
 
 def _by_one_pass(old: Study, new: Study) -> bool:
@@ -33,8 +47,26 @@ def _by_one_pass(old: Study, new: Study) -> bool:
 
     A crash names a pass too, but often one that every program needs, and that has many faults.
     """
-    is_wrong_code = Kind.COMPILER not in (old.symptom.kind, new.symptom.kind)
-    return is_wrong_code and bool(new.blamed) and old.blamed == new.blamed and old.respellings == new.respellings
+    is_blamed_alike = bool(new.blamed) and old.blamed == new.blamed
+    return (
+        _are_wrong_code(old, new)
+        and is_blamed_alike
+        and _may_look_alike(old, new)
+        and old.respellings == new.respellings
+    )
+
+
+def _in_one_manner(old: Cause, new: Cause) -> bool:
+    """Few faults misuse memory in any one distinctive way, so two cases that nothing tells apart are one."""
+    assert old.study and new.study
+    kind, cures = new.study.symptom.kind, (old.study.respellings, new.study.respellings)
+    is_alike = kind is old.study.symptom.kind and old.study.blamed == new.study.blamed
+    return kind.is_distinctive and is_alike and not all(cures)
+
+
+def _may_look_alike(old: Study, new: Study) -> bool:
+    kinds = {old.symptom.kind, new.symptom.kind}
+    return len(kinds) == 1 or not any(each.is_distinctive for each in kinds)
 
 
 def joined(old: Cause, new: Cause, prober: Prober) -> tuple[Trigger, ...] | None:
@@ -46,7 +78,9 @@ def joined(old: Cause, new: Cause, prober: Prober) -> tuple[Trigger, ...] | None
     if old.study is None or (old.study.respellings and new.study.respellings):
         return None
     blamed_alike = old.study.blamed == new.study.blamed
-    if not blamed_alike or not (new.study.blamed or new.study.symptom in old.symptoms):
+    if not (blamed_alike and _may_look_alike(old.study, new.study)) or not (
+        new.study.blamed or new.study.symptom in old.symptoms
+    ):
         return None
     near_misses = (*old.study.near_misses, *new.study.near_misses)
     ruled_out = [each for each in near_misses if not any(map(each.holds, (*old.triggers, *new.triggers)))]

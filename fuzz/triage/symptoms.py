@@ -1,23 +1,38 @@
 """How a failure shows, at the grain at which one cause usually keeps it."""
 
 from collections.abc import Iterable
-from enum import IntEnum
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 from fuzz.checking import Result
 from fuzz.reduce import Failure
+from oracles.symptoms import Manner
 from oracles.verdicts import Verdict
 
 
 class Kind(IntEnum):
-    """Each hides those after it."""
+    """Stored findings hold these names."""
 
-    COMPILER = 1
-    MISUSE = 2  # of memory, or a trap or a hang
-    NUMBERS = 3
-    LEAK = 4
+    COMPILER = auto()
+    MISUSE = auto()  # of memory, or a trap or a hang, in none of the next four manners
+    OVERRUN = auto()
+    STRAY = auto()
+    WRONG_SPACE = auto()
+    ON_REUSE = auto()
+    NUMBERS = auto()
+    LEAK = auto()
+
+    @property
+    def is_distinctive(self) -> bool:
+        return self.name in Manner.__members__
+
+    def hides(self, other: "Kind") -> bool:
+        """Whether a run that shows this may have the other too, unseen."""
+        return _DEPTHS.get(self, 1) <= _DEPTHS.get(other, 1)
 
 
+# Those that are left out stop a run, so each hides the others.
+_DEPTHS = {Kind.COMPILER: 0, Kind.ON_REUSE: 2, Kind.NUMBERS: 3, Kind.LEAK: 4}
 _KINDS = {
     **dict.fromkeys((Verdict.WRONG_VALUE, Verdict.WRONG_GRADIENT), Kind.NUMBERS),
     **dict.fromkeys((Verdict.LEAK, Verdict.MEMORY_GROWTH), Kind.LEAK),
@@ -27,6 +42,8 @@ _KINDS = {
 def kind_of(result: Result) -> Kind | None:
     if (failure := Failure.of(result)) is None:
         return None
+    if failure.manner:
+        return Kind[failure.manner.name]
     return _KINDS.get(failure.verdict, Kind.MISUSE) if failure.at_run_time else Kind.COMPILER
 
 
@@ -42,7 +59,7 @@ def shows(result: Result, failure: Result) -> bool | None:
         return False if result.verdict is Verdict.PASS else None
     if seen is sought:
         return True if _signature(result) == _signature(failure) else None
-    return False if seen > sought else None
+    return None if seen.hides(sought) else False
 
 
 class Symptom(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 from oracles.memory.ledger import Ledger
 from oracles.memory.stories import history, subject
 from oracles.observation import BlockState, EventKind
-from oracles.symptoms import Symptom
+from oracles.symptoms import Manner, Symptom
 from oracles.verdicts import Verdict
 
 _DONE = {
@@ -44,8 +44,12 @@ def misuses(ledger: Ledger, step_count: int) -> Iterator[Symptom]:
         if faulty.any():
             time = int(faulty.argmax())
             what = f"{subject(ledger, time)} was {_DONE[kinds[time]]}"
+            manner = Manner.OVERRUN if kinds[time] == EventKind.OVERRUN.value else None
+            if not manner and states[time] == BlockState.UNKNOWN.value:
+                manner = Manner.STRAY
             if dead[time]:
                 what += " after it had been freed"
             elif time in wrong_space:
                 what += f" in memory space {events['space'][time]}, but made in {made_in[ledger.blocks[time]]}"
-            yield Symptom(verdict, min(ledger.step_at(time), step_count - 1), what + history(ledger, time))
+                manner = Manner.WRONG_SPACE
+            yield Symptom(verdict, min(ledger.step_at(time), step_count - 1), what + history(ledger, time), manner)

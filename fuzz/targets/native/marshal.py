@@ -1,5 +1,6 @@
 """Python values to and from the memory of compiled code. All of it runs in the runner."""
 
+import os
 import struct
 from collections.abc import Iterator, Sequence
 from ctypes import CFUNCTYPE, c_double, c_int32, c_int64, c_void_p, memmove, string_at
@@ -21,6 +22,7 @@ RUNTIME_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "gs_count": (c_int64, c_void_p, c_int32),
 }
 DRIVER_SITE = 0
+_LARGEST_ARRAY = 2**31 - 1  # in bytes, which is what `string_at` can read
 
 _DOUBLE, _FLOAT, _WORD = struct.Struct("d"), struct.Struct("f4x"), struct.Struct("q")
 
@@ -70,6 +72,8 @@ class Marshal:
         if not isinstance(type_, Array):
             return self.runtime["gs_tracked_value"](address, DRIVER_SITE)
         count, stride = self.runtime["gs_count"](address, DRIVER_SITE), size_of(type_.element)
+        if not 0 <= count * stride <= _LARGEST_ARRAY:
+            os.abort()  # as a caller would crash that read so damaged a result
         contents = string_at(address + ARRAY_HEADER, count * stride) if count else b""
         return [self.decode(contents, type_.element, index * stride) for index in range(count)]
 
