@@ -11,6 +11,7 @@ import click
 from fuzz.cli.add import add
 from fuzz.cli.check import check
 from fuzz.cli.compile import compile_case
+from fuzz.cli.conform import conform
 from fuzz.cli.faults import faults
 from fuzz.cli.generate import generate
 from fuzz.cli.merge import merge
@@ -27,7 +28,21 @@ from oracles.language.errors import InputError
 
 
 @click.group(
-    commands=[run, check, reduce, triage, merge, report, replay, add, generate, compile_case, targets, faults],
+    commands=[
+        run,
+        check,
+        reduce,
+        triage,
+        merge,
+        report,
+        replay,
+        add,
+        generate,
+        compile_case,
+        targets,
+        conform,
+        faults,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     epilog="Exit status: 0 nothing new, 1 findings, 2 bad usage or input, 3 the harness failed or checked nothing.",
 )

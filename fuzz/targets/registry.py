@@ -39,6 +39,9 @@ def load_family(name: str) -> type[Target]:
         raise TargetUnavailableError(f"target {name!r}: {entry_point.value} must be a subclass of Target")
     if family.family != name:
         raise TargetUnavailableError(f"target {name!r}: {entry_point.value} must set `family` to {name!r}")
+    lacking = [each for each in ("configurations", "usual_configurations") if not getattr(family, each, None)]
+    if lacking := lacking + sorted(family.__abstractmethods__):
+        raise TargetUnavailableError(f"target {name!r}: {entry_point.value} must define {', '.join(lacking)}")
     return family
 
 

@@ -3,18 +3,16 @@
 import mmap
 import os
 import signal
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from multiprocessing import Pipe
 from string import Template
 
 import numpy as np
 
 from fuzz.compiler.codegen.module import runtime_source
 from fuzz.compiler.ir import layout, ops
+from fuzz.targets.children import start_child
 from fuzz.targets.native import protocol
 from fuzz.targets.native.protocol import CONTRACT, Died, Done, ExitCode, Job, Phase
 from oracles.observation import EVENT, BlockState, Category, Ending, EventKind, Observation, Trace
@@ -47,19 +45,10 @@ class Executor:
     """It starts the runner at once, which then gets ready while the caller compiles its first program."""
 
     def __init__(self) -> None:
-        self._connection, far_end = Pipe()
-        with far_end, tempfile.TemporaryFile() as file:
+        with tempfile.TemporaryFile() as file:
             file.truncate(protocol.MAPPING_BYTES)
             self._mapping = mmap.mmap(file.fileno(), protocol.MAPPING_BYTES)
-            descriptors = far_end.fileno(), file.fileno()
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "fuzz.targets.native.runner", *map(str, descriptors)],
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                pass_fds=descriptors,
-                process_group=0,
-            )
+            self._process, self._connection = start_child("fuzz.targets.native.runner", file.fileno())
         self._connection.send(Template(runtime_source()).substitute(_RUNTIME_CONSTANTS))
         self._jobs_served = 0
         self._busy = False

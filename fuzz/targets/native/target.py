@@ -1,6 +1,5 @@
 """The `native` target: the built-in compiler, then LLVM."""
 
-import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -16,6 +15,7 @@ from fuzz.compiler.faults import FAULTS
 from fuzz.compiler.pipeline import CONFIGURATIONS, Compilation, Sabotage
 from fuzz.digests import digest
 from fuzz.targets.base import Target, TargetOptions
+from fuzz.targets.crashes import crash_from
 from fuzz.targets.native.execution import Executor
 from fuzz.targets.native.protocol import Job
 from oracles.language.case import Case, Point
@@ -77,7 +77,7 @@ class NativeTarget(Target):
         except UnsupportedError as error:
             return Observation(Ending.UNSUPPORTED, message=str(error))
         except Exception as error:  # whatever goes wrong in the compiler under test is a verdict
-            return _crash(error)
+            return crash_from(error)
         return replace(self.execute(compiled, case.points, fresh), fired=compilation.fired)
 
     def execute(self, compiled: Compiled, points: tuple[Point, ...], fresh: bool) -> Observation:
@@ -93,12 +93,6 @@ class NativeTarget(Target):
         executor, self._executor = self._executor, None
         if executor:
             executor.close()
-
-
-def _crash(error: Exception) -> Observation:
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    signature = f"{type(error).__name__} in {Path(frame.filename).name}, {frame.name}"
-    return Observation(Ending.COMPILER_CRASHED, message=f"{signature}: {error}", signature=signature)
 
 
 class _SiteNames(Sequence[str]):
