@@ -32,7 +32,7 @@ class Backlog:
         """The deadline is infinite if the run has none. Without `reduce`, findings are only attributed."""
         self.errands: deque[Recheck | Revisit] = deque()
         self._candidates = Budget().candidates if reduce else 0
-        self._unlimited = unlimited
+        self.unlimited = unlimited
         # A reduction must leave time to confirm its result.
         self._last_start, self._last_end = deadline, deadline + OVERTIME_SECONDS / 2
         self._queues: defaultdict[Failure | None, list[tuple[int, str, Finding]]] = defaultdict(list)
@@ -106,6 +106,6 @@ class Backlog:
 
     @property
     def _allowance(self) -> float:
-        if self._unlimited:
+        if self.unlimited:
             return math.inf
         return max(SECONDS_FLOOR, TIMES_CHECKING * self._checking) - self._reducing

@@ -131,6 +131,7 @@ class _Coordinator:
 
     def _next_task(self, batch_size: int) -> Task | None:
         settings, knowledge = self._settings, self._books.knowledge
+        self._backlog.unlimited |= not self._schedule.waiting  # there is no checking left to stall
         if task := self._backlog.take(knowledge.causes.values(), programs_wait=bool(self._schedule.waiting)):
             return task
         if not (indices := self._schedule.take(batch_size, self._crew.capacity)):

@@ -39,6 +39,15 @@ _INCIDENTAL = re.compile(
     r"has an? \w+ that (is an? |names |has type |is not )|is an? (operand|argument|element|base|target) of "
     r"|holds an? (use of|literal|variable|declaration|operation|part of)|comes after |has \w+ (varying )?arguments"
 )
+# How the facts start that come from round a site, and from inside it or its callee. All others are its own.
+_OF_CONTEXT = re.compile(r"is in |comes after |runs in a loop")
+_OF_INSIDE = re.compile(r"has an? \w+ that |holds |calls |passes |mixes |has .* arguments?\b")
+
+
+@cache
+def _source_of(fact: str) -> int:
+    """Its place among a site's sources of facts."""
+    return 2 if _OF_INSIDE.match(fact) else 1 if _OF_CONTEXT.match(fact) else 0
 
 
 def is_incidental(fact: str) -> bool:
@@ -54,6 +63,7 @@ class Survey:
         self._is_analysed = False
         self._qualities, self._holdings = cache(self._find_qualities), cache(self._find_holdings)
         self._context, self._earlier = cache(self._find_context), cache(self._find_earlier)
+        self._inside = cache(self._find_inside)
         self._type_facts = cache(lambda type_: tuple(type_facts(type_, program)))
         self._declarations, self._does_work = cache(_declarations), cache(_does_work)
         self._looping: Callable[[], set[str]] = cache(self._called_in_loops)
@@ -70,11 +80,22 @@ class Survey:
         return (
             *nouns_of(site.node),
             *self._qualities(site),
-            *self._of_call(site),
-            *self._of_parts(site),
+            *self._inside(site),
             *_role(site),
             *self._context(site),
         )
+
+    def has(self, site: Site, facts: Facts) -> bool:
+        """Whether these are among its `facts`. It works out no more than it must, the cheapest first."""
+        self.analysed_sites()
+        sources = (self._own, self._context, self._inside)
+        return all(fact in sources[_source_of(fact)](site) for fact in sorted(facts, key=_source_of))
+
+    def _own(self, site: Site) -> Facts:
+        return (*self._qualities(site), *_role(site))
+
+    def _find_inside(self, site: Site) -> Facts:
+        return (*self._of_call(site), *self._of_parts(site))
 
     def _find_qualities(self, site: Site) -> Facts:
         node, found = site.node, list(_flow(site))

@@ -49,9 +49,10 @@ def matches(survey: Survey, triggers: Iterable[Trigger]) -> Iterator[tuple[Site,
     for trigger in triggers:
         by_noun.setdefault(trigger.noun, []).append(trigger)
     for site in survey.sites if by_noun else ():
-        if possible := [trigger for noun in nouns_of(site.node) for trigger in by_noun.get(noun, ())]:
-            facts = set(survey.facts(site))
-            yield from ((site, trigger) for trigger in possible if facts.issuperset(trigger.facts))
+        for noun in nouns_of(site.node):
+            for trigger in by_noun.get(noun, ()):
+                if survey.has(site, trigger.facts):
+                    yield site, trigger
 
 
 def holds(survey: Survey, triggers: Iterable[Trigger]) -> bool:

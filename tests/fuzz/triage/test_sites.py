@@ -12,6 +12,7 @@ from fuzz.triage.facts import Survey
 from fuzz.triage.fitting import Example, fit
 from fuzz.triage.rewrites import REWRITES, Reach
 from fuzz.triage.triggers import Trigger, holds
+from fuzz.triage.vocabulary import nouns_of
 from oracles.language.casefile import format_case, parse_case
 from oracles.numeric import DEFAULT_BUDGET
 from tests.fuzz.compiler.programs import generated
@@ -126,3 +127,13 @@ def test_fitting_keeps_the_facts_that_tell_failures_from_passes():
     trigger = fit(case_with(failing[0]).program, examples)
     assert [each.holds(trigger) for each in examples] == [each.failed for each in examples]
     assert any("is used again" in fact for fact in trigger.facts)
+
+
+def test_asking_for_one_fact_agrees_with_listing_them_all():
+    surveys = [Survey(subject.case.program) for subject in generated(4, 12)]
+    every = {fact for survey in surveys for site in survey.sites for fact in survey.facts(site)}
+    for survey in surveys:
+        for site in survey.sites:
+            nouns, facts = nouns_of(site.node), survey.facts(site)
+            assert survey.has(site, facts[len(nouns) :])
+            assert not survey.has(site, (min(every.difference(facts)),))
