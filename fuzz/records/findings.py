@@ -42,13 +42,14 @@ class CauseRecord:
     spared: list[str]
     symptoms: list[tuple[str, str]]  # a target and a kind; the first is the one that was studied
     respellings: list[str]
+    component: str | None = None
 
     @classmethod
     def of(cls, cause: Cause) -> "CauseRecord":
         assert cause.study
         symptoms = dict.fromkeys((cause.study.symptom, *sorted(cause.symptoms)))
         named = [(each.target, each.kind.name.lower()) for each in symptoms]
-        return cls(sorted(cause.spared), named, sorted(cause.study.respellings))
+        return cls(sorted(cause.spared), named, sorted(cause.study.respellings), cause.study.component)
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,7 +136,7 @@ class SavedFinding:
         if stored is None or not isinstance(case := parse_any_case(self.text, str(self.file)), Case):
             return None
         symptoms = [Symptom(target, Kind[kind.upper()]) for target, kind in stored.symptoms]
-        study = Study(symptoms[0], frozenset(stored.respellings), self.record.blamed, ())
+        study = Study(symptoms[0], frozenset(stored.respellings), self.record.blamed, (), (), stored.component)
         family, spared = family_of(self.record.target), frozenset(stored.spared)
         return Cause(self.id, family, case, triggers_in(case.header), spared, frozenset(symptoms), study)
 

@@ -28,7 +28,11 @@ def with_header(source: str, header: Header) -> str:
     opening = {token.line for token in tokens if token.value.startswith("//") and (token.line or 1) < first_code}
     code = "\n".join(line for number, line in lines.items() if number not in keyed and number not in opening)
     return (
-        format_header(replace(header, entry=comments.header.entry), comments.values["at"]) + code.strip("\n") + "\n"
+        format_header(
+            replace(header, entry=comments.header.entry), comments.values["at"], *comments.values["storage"]
+        )
+        + code.strip("\n")
+        + "\n"
     )
 
 

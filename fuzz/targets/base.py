@@ -1,7 +1,7 @@
 """What a target is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
@@ -94,6 +94,13 @@ class Target(ABC):
 
     def blame(self, case: Case, still_fails: Callable[[Observation], bool]) -> str | None:
         """The optional pass without which a failing case passes, if the compiler lets that be found."""
+        return None
+
+    def component(self, case: Case, notes: Mapping[str, Sequence[str]]) -> str | None:
+        """The part of the compiler that a failure needs, where the source says too little of that to go by.
+
+        `notes` has an entry for each configuration that fails. One kind of failure of one component is one finding.
+        """
         return None
 
     def close(self) -> None:  # noqa: B027 - not every target holds something

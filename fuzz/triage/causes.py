@@ -23,6 +23,7 @@ class Study:
     blamed: str | None  # a pass of the compiler
     near_misses: tuple[Example, ...]
     shapes: tuple[Example, ...] = ()  # its reduced case, and those of its variants
+    component: str | None = None  # as the target names it
 
     def joined(self, variant: "Study") -> "Study":
         near_misses = tuple(dict.fromkeys((*self.near_misses, *variant.near_misses)))[-MOST_NEAR_MISSES:]

@@ -86,12 +86,12 @@ def discover(
         (),
         frozenset(each.target for each in others if each.verdict is Verdict.PASS),
         symptoms_of(failures),
-        _study(subject, kept, target, tried, evidence),
+        _study(subject, failures, target, tried, evidence),
     )
-    if kin := kin_of(cause):
-        trigger = widen_trigger(subject.case, evidence, kin)
-    else:
-        trigger = learn_trigger(subject.case, evidence, Prober(target, kept, known))
+    prober, kin = Prober(target, kept, known), kin_of(cause)
+    trigger = (
+        widen_trigger(subject.case, evidence, kin, prober) if kin else learn_trigger(subject.case, evidence, prober)
+    )
     cure = _best_cure(tried, trigger)
     trigger = replace(trigger, cure=cure.rewrite.words if cure else None)
 
@@ -117,7 +117,7 @@ def examined(cause: Cause, targets: Sequence[Target]) -> Cause:
     return replace(cause, symptoms=symptoms_of(results))
 
 
-def studied(cause: Cause, target: Target) -> Cause:
+def studied(cause: Cause, target: Target, targets: Sequence[Target]) -> Cause:
     """For one that came from a file. Its near misses are those of one more round of reduction."""
     subject = _subject(cause)
     if subject is None or count_statements(cause.case.program) > MOST_STATEMENTS_STUDIED:
@@ -128,9 +128,8 @@ def studied(cause: Cause, target: Target) -> Cause:
     trials: list[tuple[Case, Result]] = []
     tried = experiments(subject, failure, target)
     reduce_case(subject.case, failure, target, listener=Listener(on_trial=lambda *trial: trials.append(trial)))
-    return replace(
-        cause, study=_study(subject, failure, target, tried, [*trial_examples(trials, failure), *_examples(tried)])
-    )
+    evidence = [*trial_examples(trials, failure), *_examples(tried)]
+    return replace(cause, study=_study(subject, _failures(subject, failure, targets), target, tried, evidence))
 
 
 def _subject(cause: Cause) -> Subject | None:
@@ -154,13 +153,26 @@ def _respellings(tried: Sequence[Experiment]) -> frozenset[str]:
     return frozenset(each.rewrite.words for each in cures(tried) if each.rewrite.reach is Reach.RESPELLING)
 
 
+def _failures(subject: Subject, first: Result, targets: Sequence[Target]) -> list[Result]:
+    [others] = check_batch([subject], [each for each in targets if each.name != first.target], confirm=False)
+    return [first, *(each for each in others if each.is_finding)]
+
+
 def _study(
-    subject: Subject, failure: Result, target: Target, tried: Sequence[Experiment], evidence: Sequence[Example]
+    subject: Subject,
+    failures: Sequence[Result],
+    target: Target,
+    tried: Sequence[Experiment],
+    evidence: Sequence[Example],
 ) -> Study:
-    [symptom] = symptoms_of([failure])
+    """The first failure is the one that the evidence is about."""
+    [symptom] = symptoms_of(failures[:1])
     near_misses = tuple(dict.fromkeys(each for each in evidence if not each.failed and each.weight >= 1))
     shape = Example.of(subject.case.program, True, 1)
-    return Study(symptom, _respellings(tried), _blame(subject, failure, target), near_misses, (shape,))
+    component = target.component(subject.case, {each.target: each.notes for each in failures})
+    return Study(
+        symptom, _respellings(tried), _blame(subject, failures[0], target), near_misses, (shape,), component
+    )
 
 
 def _blame(subject: Subject, failure: Result, target: Target) -> str | None:

@@ -41,13 +41,14 @@ class Example(NamedTuple):
 
 
 def fit(program: Program, examples: Sequence[Example], cost: float = COST_OF_A_FACT) -> Trigger:
-    """It matches a site of the program. A higher cost for each fact gives a bolder guess.
+    """It matches a site in one of the program's bodies, since only those can be rewritten.
 
-    Of equally good ones it is the widest, since experiments soon show a trigger to be too wide, and then the one
-    with the most particular words.
+    A higher cost for each fact gives a bolder guess. Of equally good ones it is the widest, since experiments soon
+    show a trigger to be too wide, and then the one with the most particular words.
     """
     survey = Survey(program)
-    anchors = {survey.facts(site): len(nouns_of(site.node)) for site in survey.sites}
+    sites = [site for site in survey.sites if site.statement] or survey.sites
+    anchors = {survey.facts(site): len(nouns_of(site.node)) for site in sites}
     table = _Table([Example.of(program, True, 1), *examples], [fact for facts in anchors for fact in facts], cost)
     fits = (each for facts, nouns in anchors.items() for each in table.fits(facts[:nouns], facts[nouns:]))
     return min(fits, key=lambda each: each[0])[1]

@@ -16,7 +16,7 @@ from fuzz.triage.discovery import Discovery, discover, examined, studied
 from fuzz.triage.facts import Survey
 from fuzz.triage.probing import Prober
 from fuzz.triage.sameness import joined, plainly_same
-from fuzz.triage.symptoms import symptoms_of
+from fuzz.triage.symptoms import Kind, kind_of, symptoms_of
 from fuzz.triage.triggers import holds
 from oracles.language.case import Case
 from oracles.numeric import LARGE_BUDGET
@@ -54,7 +54,10 @@ class Investigation:
 
     def run(self, case: Case, failures: Sequence[Result]) -> Iterator[Attributed | Learned]:
         lessons = 0
+        stuck: dict[Kind | None, str] = {}  # by kind of failure: a known cause that cannot be taken out of the case
         for failure in ranked(failures):
+            if (known := stuck.get(kind_of(failure))) and _explaining([self.causes[known]], failure):
+                continue
             while lead := self._unexplained(case, failure):
                 before = dict(self.causes)
                 if lessons == MOST_LESSONS or not (learned := self._learn(*lead)):
@@ -62,7 +65,8 @@ class Investigation:
                 lessons += 1
                 yield learned
                 if learned.twin_id and not self.causes[learned.twin_id].says_more_than(before[learned.twin_id]):
-                    break  # it is known, and its trigger cannot be taken out of this case
+                    stuck[kind_of(failure)] = learned.twin_id
+                    break
             else:
                 yield from map(Attributed, self._showing(case, failure))
         self.is_complete = True
@@ -159,7 +163,9 @@ class Investigation:
         old, kinds = self._with_symptoms(old), {each.kind for each in new.symptoms}
         if old.study is None and (alike := sorted(each for each in old.symptoms if each.kind in kinds)):
             key = old.case, *self._targets
-            self._examined[key] = studied(self._examined[key], self._targets[alike[0].target])
+            self._examined[key] = studied(
+                self._examined[key], self._targets[alike[0].target], list(self._targets.values())
+            )
         return self._with_symptoms(old)
 
 

@@ -24,6 +24,8 @@ PROBES_OF_A_GUESS = 5
 # near misses, so a cause has few variants before one trigger matches them all.
 VARIANT_SHARE = 0.15
 LEAST_VARIANT_WEIGHT = 6.0
+# A wider trigger is given up if this many fresh programs hold it, and all pass.
+FEWEST_TO_REFUTE, MOST_REFUTATIONS = 3, 2
 
 
 def trial_examples(trials: Sequence[tuple[Case, Result]], failure: Result) -> list[Example]:
@@ -48,8 +50,14 @@ def learn_trigger(case: Case, evidence: Iterable[Example], prober: Prober) -> Tr
     return fit(case.program, examples)
 
 
-def widen_trigger(case: Case, evidence: Iterable[Example], kin: Study) -> Trigger:
-    """For a variant of a cause: one that matches the earlier shapes too, where the near misses of all allow it."""
+def widen_trigger(case: Case, evidence: Iterable[Example], kin: Study, prober: Prober) -> Trigger:
+    """For a variant of a cause: one that matches the earlier shapes too, unless fresh programs refute that."""
     examples = [*evidence, *kin.near_misses]
     weight = max(LEAST_VARIANT_WEIGHT, VARIANT_SHARE * sum(each.weight for each in examples if not each.failed))
-    return fit(case.program, [*examples, *(each._replace(weight=weight) for each in kin.shapes)], COSTS[1])
+    examples += (each._replace(weight=weight) for each in kin.shapes)
+    for _ in range(MOST_REFUTATIONS):
+        outcomes = prober.probe(guess := fit(case.program, examples, COSTS[1]), PROBES_OF_A_GUESS)
+        if len(outcomes) < FEWEST_TO_REFUTE or any(failed for _, failed in outcomes):
+            return guess
+        examples += [Example.of(each.program, False, weight * len(kin.shapes) / 2) for each, _ in outcomes]
+    return fit(case.program, examples, COSTS[1])

@@ -7,7 +7,7 @@ from itertools import islice
 from fuzz.checking import Result, Subject, check_batch
 from fuzz.generate import generate_case
 from fuzz.generate.choices import seeded_choices
-from fuzz.generate.profile import Profile
+from fuzz.generate.profile import Bounds, Profile
 from fuzz.reduce.candidates import gate
 from fuzz.targets.base import Target
 from fuzz.triage.avoiding import avoid
@@ -18,9 +18,11 @@ from oracles.language.case import Case
 from oracles.numeric import DEFAULT_BUDGET
 
 # Each process keeps this many programs with their facts, in some 30 MB. A guess that none holds is narrow enough.
-POOL = 150
+POOL = 300
 # Taking known triggers out costs more than all else, and often takes the guess out too.
 MOST_ATTEMPTS_PER_PROBE = 4
+# A small program is quick to steer and to compile, more of it runs, and it holds fewer other causes.
+_SMALL = Bounds(fewest_statements=12, most_statements=20)
 _SEED = -1  # no campaign's
 
 
@@ -59,5 +61,5 @@ class Prober:
 
 @cache
 def _program(features: frozenset[str], index: int) -> tuple[Case, Survey]:
-    case = generate_case(seeded_choices(_SEED, index), Profile(features=features))
+    case = generate_case(seeded_choices(_SEED, index), Profile(features, bounds=_SMALL))
     return case, Survey(case.program)

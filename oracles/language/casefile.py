@@ -66,12 +66,12 @@ def format_case(case: Case) -> str:
     program, header = case.program, case.header
     entry = program.entry_function.name if header.entry or not _is_default_entry(program) else None
     points = [format_point(point, program) for point in case.points]
-    return format_header(replace(header, entry=entry), points) + print_program(program)
+    return format_header(replace(header, entry=entry), points, program.storage) + print_program(program)
 
 
-def format_header(header: Header, points: Sequence[str]) -> str:
+def format_header(header: Header, points: Sequence[str], storage: str | None = None) -> str:
     """The comments that open a case file. Each point is the text after its `// at:`."""
-    return "".join(f"// {line}".rstrip() + "\n" for line in _header_lines(header, points))
+    return "".join(f"// {line}".rstrip() + "\n" for line in _header_lines(header, points, storage))
 
 
 def format_point(point: Point, program: Program) -> str:
@@ -80,11 +80,13 @@ def format_point(point: Point, program: Program) -> str:
     return ", ".join(print_value(value, each.type, program) for value, each in zip(point, parameters, strict=True))
 
 
-def _header_lines(header: Header, points: Sequence[str]) -> Iterator[str]:
+def _header_lines(header: Header, points: Sequence[str], storage: str | None) -> Iterator[str]:
     for line in (line for text in header.description for line in text.splitlines() or [""]):
         yield f"({line})" if HEADER_LINE.fullmatch(line) and line[0].islower() else line
     if header.entry:
         yield f"entry: {header.entry}"
+    if storage:
+        yield f"storage: {storage}"
     yield from (f"at: {point}" for point in points)
     if header.gradient is not None:
         yield f"gradient: {', '.join(repr(float(each)) for each in header.gradient)}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from oracles.language import prelude
 from oracles.language import syntax as s
@@ -38,7 +39,7 @@ __all__ = ["can_be_marked_differentiable", "print_declarations", "print_program"
 
 def print_program(program: Program) -> str:
     """A file that swiftc compiles as it stands."""
-    declarations = print_declarations(program)
+    declarations = print_declarations(replace(program, storage=None))
     uses_maths = any(
         isinstance(node, s.Operation) and node.primitive in FROM_C_LIBRARY
         for function in program.functions
@@ -50,7 +51,7 @@ def print_program(program: Program) -> str:
 
 
 def print_declarations(program: Program) -> str:
-    """The program without the imports and the definition of Tracked."""
+    """The program without the imports and the definition of Tracked. Programs that differ have different texts."""
     storage = f"// storage: {program.storage}\n" if program.storage else ""
     return storage + "\n\n".join(_DeclarationPrinter(program).declarations()) + "\n"
 

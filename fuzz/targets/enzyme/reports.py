@@ -16,7 +16,7 @@ def asks_for_runtime_activity(log: str) -> bool:
 
 
 def warnings(log: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(f"Enzyme warned: {each[:_LINE_WIDTH]}" for each in _WARNING.findall(log)))
+    return tuple(dict.fromkeys(f"Enzyme warned: {_gist(each)}" for each in _WARNING.findall(log)))
 
 
 def refusal(log: str) -> Observation | None:

@@ -1,7 +1,7 @@
 """The `enzyme` target: programs as C++, compiled and run by the clang, LLVM and Enzyme in the makers' package."""
 
 import signal
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import ClassVar
 
@@ -9,13 +9,14 @@ from fuzz.targets.base import Target, TargetOptions
 from fuzz.targets.enzyme import reports
 from fuzz.targets.enzyme.cpp.boundary import LARGEST_EXACT, FlatPoint, flatten
 from fuzz.targets.enzyme.cpp.declarations import print_cpp
+from fuzz.targets.enzyme.cpp.support import DEFAULT_STORAGE
 from fuzz.targets.enzyme.installation import PACKAGE, PINNED, find_installation
 from fuzz.targets.enzyme.modes import MODES
 from fuzz.targets.enzyme.reproducer import reproducer_files, scenario_lines
 from fuzz.targets.enzyme.running import Job, Outcome, run_jobs
 from oracles.expectation import Expectation
 from oracles.language.case import Case, ForeignCase
-from oracles.language.features import FEATURES, STORAGES
+from oracles.language.features import FEATURES, STORAGES, features_of
 from oracles.language.walk import count_statements
 from oracles.observation import Ending, MemoryModel, Observation
 from oracles.scenarios import Contract, plan
@@ -83,6 +84,13 @@ class EnzymeTarget(Target):
         if step is not None and expectation:
             scenario = scenario_lines(plan(len(case.points), CONTRACT), step, _points(case), expectation)
         return reproducer_files(self._source(print_cpp(case.program)), verdict, self.version, scenario)
+
+    def component(self, case: Case, notes: Mapping[str, Sequence[str]]) -> str | None:
+        """LLVM optimizes before Enzyme starts. What it leaves of the heap decides a failure, and not the source."""
+        if case.program.storage in (None, DEFAULT_STORAGE) and "tracked" not in features_of(case.program):
+            return None
+        modes = " and ".join(sorted(name.partition(":")[2] for name in notes))
+        return "; ".join((f"the heap in {modes} mode", *sorted({each for one in notes.values() for each in one})))
 
     def _source(self, code: str) -> str:
         return f"{code}\n{self._mode.text(hash(code) in self._mixed)}"

@@ -14,6 +14,7 @@ from fuzz.triage.rewrites import REWRITES, Reach
 from fuzz.triage.triggers import Trigger, holds
 from fuzz.triage.vocabulary import nouns_of
 from oracles.language.casefile import format_case, parse_case
+from oracles.language.features import STORAGES
 from oracles.numeric import DEFAULT_BUDGET
 from tests.fuzz.compiler.programs import generated
 
@@ -79,7 +80,8 @@ def subjects():
     direct = case_with(
         "(inc as @differentiable(reverse) (Double) -> Double)(x) }\nfunc inc(_ v: Double) -> Double { v + 1"
     )
-    return [*(gate(each, DEFAULT_BUDGET) for each in (written, direct)), *generated(3, 25)]
+    stored = [case_with(f"[x, y][1] }}\n// storage: {each}\nfunc unused() {{") for each in STORAGES]
+    return [*(gate(each, DEFAULT_BUDGET) for each in (written, direct, *stored)), *generated(3, 25)]
 
 
 @pytest.mark.parametrize(
