@@ -20,7 +20,7 @@ class Manner(Enum):
     """The ways of misusing memory that few faults have in common."""
 
     OVERRUN = auto()  # past the ends of a block
-    STRAY = auto()  # at an address that never was a block
+    STRAY = auto()  # at an address that is no block
     WRONG_SPACE = auto()  # freed in another memory space
     ON_REUSE = auto()  # only once a pullback is called a second time
 

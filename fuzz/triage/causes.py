@@ -62,9 +62,10 @@ class Cause:
 
 
 def _is_superseded(old: Trigger, new: Sequence[Trigger], study: Study) -> bool:
-    """Whether the new ones match every shape that the old one was learned from."""
-    shapes = [each for each in study.shapes if each.holds(old)]
-    return old not in new and bool(shapes) and all(any(map(each.holds, new)) for each in shapes)
+    """Whether the new ones match all that it does, of the shapes that it was learned from and their near misses."""
+    matched = (each for each in (*study.shapes, *study.near_misses) if each.holds(old))
+    is_learned = any(each.holds(old) for each in study.shapes)
+    return old not in new and is_learned and all(any(map(each.holds, new)) for each in matched)
 
 
 def triggers_of(causes: Iterable[Cause]) -> list[Trigger]:

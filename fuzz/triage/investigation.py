@@ -83,7 +83,8 @@ class Investigation:
         suspects = self._suspects(case, failure)
         rest, result = self._without(case, suspects, failure, confirm=True)
         if result.is_finding:
-            return rest, result
+            # Where a trigger could not be taken out, reducing would only find its cause again.
+            return None if any(each.is_held_by(rest) for each in _explaining(suspects, result)) else (rest, result)
         # A known trigger may hide a narrower fault, which gives itself away by another symptom.
         return None if result.was_checked and _explaining(suspects, failure) else (case, failure)
 

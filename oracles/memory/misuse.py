@@ -45,7 +45,7 @@ def misuses(ledger: Ledger, step_count: int) -> Iterator[Symptom]:
             time = int(faulty.argmax())
             what = f"{subject(ledger, time)} was {_DONE[kinds[time]]}"
             manner = Manner.OVERRUN if kinds[time] == EventKind.OVERRUN.value else None
-            if not manner and states[time] == BlockState.UNKNOWN.value:
+            if not manner and events["object"][time] == 0:
                 manner = Manner.STRAY
             if dead[time]:
                 what += " after it had been freed"

@@ -46,6 +46,7 @@ REWRITES = (
     Rewrite("spell out the compound assignment", Reach.RESPELLING, values.plain_assignment),
     Rewrite("concatenate in place of `append`", Reach.RESPELLING, values.append_as_concatenation),
     Rewrite("build the array with `append`", Reach.RESPELLING, values.array_by_appending),
+    Rewrite("`append` in a loop in place of concatenating", Reach.RESPELLING, values.concatenation_by_appending),
     Rewrite("read the tuple's elements one by one", Reach.RESPELLING, values.elements_one_by_one),
     Rewrite("make the method a free function", Reach.RESPELLING, calls.method_as_function),
     Rewrite("reverse the callee's parameters", Reach.RESPELLING, calls.reverse_parameters),

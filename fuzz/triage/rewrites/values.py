@@ -52,6 +52,13 @@ def array_by_appending(site: Site) -> Iterator[Program]:
             yield site.replaced(
                 array, before=(s.Declare(array.name, type_, True, s.MakeArray((), type_)), *appends)
             )
+
+
+def concatenation_by_appending(site: Site) -> Iterator[Program]:
+    if not runs_with_its_statement(site):
+        return
+    fresh = fresh_names(site.program)
+    match site.node:
         case s.Operation("concatenate", (head, rest), ArrayType() as type_):
             array, tail, index = (s.Variable(next(fresh), each) for each in (type_, type_, INT))
             length = s.Operation("without_derivative", (s.Operation("count", (tail,), INT),), INT)

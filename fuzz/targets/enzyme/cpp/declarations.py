@@ -18,8 +18,8 @@ from fuzz.targets.enzyme.cpp.spelling import (
 from fuzz.targets.enzyme.cpp.statements import Statements
 from fuzz.targets.enzyme.cpp.support import support_for
 from oracles.language import syntax as s
-from oracles.language.program import Conformance, Function, Program, Struct
-from oracles.language.types import SELF, StructType, component_types, substitute
+from oracles.language.program import Conformance, Function, Parameter, Program, Struct
+from oracles.language.types import SELF, ScalarType, StructType, component_types, substitute
 
 
 def print_cpp(program: Program) -> str:
@@ -59,9 +59,14 @@ def _struct(struct: Struct, with_stop: bool) -> str:
 
 
 def _head(function: Function, name: str, first: Sequence[str] = ()) -> str:
-    parameters = (
-        f"{spell_type(each.type)} {'&' * each.inout}{identifier(each.name)}" for each in function.parameters
-    )
+    may_alias = any(each.inout for each in function.parameters)
+
+    def passing(parameter: Parameter) -> str:
+        if parameter.inout or may_alias or isinstance(parameter.type, ScalarType):
+            return f"{spell_type(parameter.type)} {'&' * parameter.inout}"
+        return f"const {spell_type(parameter.type)} &"
+
+    parameters = (passing(each) + identifier(each.name) for each in function.parameters)
     listed = ", ".join((*first, *parameters))
     return f"{template_head(function.generics)}{spell_result(function.result)} {name}({listed})"
 

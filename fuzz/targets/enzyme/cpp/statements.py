@@ -8,6 +8,7 @@ from fuzz.targets.enzyme.cpp.spelling import identifier, spell_type
 from oracles.language import syntax as s
 from oracles.language.primitives import ARITHMETIC
 from oracles.language.types import BOOL, VOID
+from oracles.language.walk import descendants, root_of
 
 
 @dataclass(slots=True)
@@ -78,6 +79,8 @@ class Statements:
         if primitive is None or primitive in ARITHMETIC:
             yield from (*before, f"{target} {ARITHMETIC.get(primitive or '', '')}= {text};")
         else:
+            if primitive != "append" and root_of(place) in descendants(new):
+                text = f"{spell_type(new.type)}({text})"  # a copy, since it is taken by reference
             yield from (*before, f"{'extend' if primitive == 'concatenate' else primitive}({target}, {text});")
 
     def _range(self, loop: s.For) -> str:

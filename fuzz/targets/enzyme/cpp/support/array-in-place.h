@@ -3,6 +3,7 @@ template <class T> struct Array {
   T *at = nullptr;
   Array() {}
   Array(const Array &other) { *this = other; }
+  Array(Array &&other) : count(other.count), room(other.room), at(other.at) { other.at = nullptr; }
   ~Array() { delete[] at; }
   void operator=(const Array &other) {
     reserve(other.count);
@@ -24,12 +25,12 @@ template <class T> void append(Array<T> &a, T element) {
   a.at[a.count++] = element;
 }
 
-template <class T> void extend(Array<T> &a, Array<T> tail) {
+template <class T> void extend(Array<T> &a, const Array<T> &tail) {
   a.reserve(a.count + tail.count);
   for (long i = 0; i < tail.count; i++) a.at[a.count++] = tail.at[i];
 }
 
-template <class T> void prepend(Array<T> &a, Array<T> head) {
+template <class T> void prepend(Array<T> &a, const Array<T> &head) {
   a.reserve(a.count + head.count);
   for (long i = a.count; i-- > 0;) a.at[i + head.count] = a.at[i];
   for (long i = 0; i < head.count; i++) a.at[i] = head.at[i];

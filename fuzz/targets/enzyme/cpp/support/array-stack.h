@@ -14,7 +14,7 @@ template <class T> void append(Array<T> &a, T element) {
   a.at[a.count++] = element;
 }
 
-template <class T> void extend(Array<T> &a, Array<T> tail) {
+template <class T> void extend(Array<T> &a, const Array<T> &tail) {
   for (long i = 0; i < tail.count; i++) append(a, tail.at[i]);
 }
 

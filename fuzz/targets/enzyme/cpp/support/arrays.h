@@ -4,9 +4,9 @@ template <class T, class... Elements> Array<T> listed(Elements... elements) {
   return a;
 }
 
-template <class T> Array<T> joined(Array<T> head, Array<T> tail) {
-  extend(head, tail);
-  return head;
+template <class T> Array<T> joined(const Array<T> &head, Array<T> tail) {
+  prepend(tail, head);
+  return tail;
 }
 
 template <class T> Array<T> stop(Array<T> a) {
