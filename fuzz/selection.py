@@ -51,8 +51,8 @@ def select_targets(
         needed = FAULTS[fault].configuration
         if not any(FAULTS[fault].can_fire_in(name.partition(":")[2]) for name in names):
             raise InputError(f"--fault {fault} breaks a pass that is not chosen; add --target native:{needed}")
-    if (swiftc or swift_flags) and families == {"native"} and not (for_corpus and not requests):
-        raise InputError("--swiftc and --swift-flag mean nothing to `native`; add --target swift")
+    if (swiftc or swift_flags) and families <= {"native", "enzyme"} and not (for_corpus and not requests):
+        raise InputError(f"--swiftc and --swift-flag mean nothing to `{max(families)}`; add --target swift")
     return names, TargetOptions(tuple(dict.fromkeys(faults)), swiftc, tuple(swift_flags))
 
 
