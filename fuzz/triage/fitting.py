@@ -22,6 +22,9 @@ BEAM = 4
 MOST_FACTS = 6
 # A reduced case has many incidental facts, and one of them often fits its few near misses by chance.
 INCIDENTAL_MARKUP = 2
+# A tiny case has few near misses, so "a literal" may fit as well as the truth. But steering rewrites every site that
+# matches, so each match in one program beyond the first few has a cost.
+FREE_MATCHES, COST_OF_A_MATCH = 8, 0.2
 
 _Rank = tuple[float, int, int]  # the least is best: the loss, less the examples matched, how far off the facts are
 
@@ -79,14 +82,20 @@ class _Table:
     ) -> tuple[_Rank, tuple[int, ...]]:
         present, starts = np.unique(owners, return_index=True)
         gains = self._gains[present]
-        best: tuple[_Rank, tuple[int, ...]] = (round(-float(gains.sum()), 6), -len(present), 0), ()
+
+        def outcomes(matched: NDArray[np.bool_]) -> Iterator[tuple[float, int]]:
+            """For each row of matching sites: what it gains, and how many examples it matches."""
+            counts = np.add.reduceat(matched, starts, axis=1, dtype=int)
+            crowding = COST_OF_A_MATCH * np.maximum(0, counts.max(axis=1) - FREE_MATCHES)
+            return zip(((counts > 0) @ gains - crowding).tolist(), (counts > 0).sum(axis=1).tolist(), strict=True)
+
+        [(gain, width)] = outcomes(np.ones((1, len(owners)), bool))
+        best: tuple[_Rank, tuple[int, ...]] = (round(-gain, 6), -width, 0), ()
         beam: list[tuple[int, ...]] = [()]
         for size in range(1, min(MOST_FACTS, len(rows)) + 1):
             ranks: dict[tuple[int, ...], _Rank] = {}
             for chosen in beam:
-                matching = np.logical_or.reduceat(rows & rows[list(chosen)].all(axis=0), starts, axis=1)
-                scores = zip((matching @ gains).tolist(), matching.sum(axis=1).tolist(), strict=True)
-                for row, (gain, width) in enumerate(scores):
+                for row, (gain, width) in enumerate(outcomes(rows & rows[list(chosen)].all(axis=0))):
                     if row not in chosen:
                         loss = round(sum(costs[each] for each in chosen) + costs[row] - gain, 6)
                         ranks[tuple(sorted((*chosen, row)))] = loss, -width, sum(chosen) + row
