@@ -49,7 +49,7 @@ class CauseRecord:
         assert cause.study
         symptoms = dict.fromkeys((cause.study.symptom, *sorted(cause.symptoms)))
         named = [(each.target, each.kind.name.lower()) for each in symptoms]
-        return cls(sorted(cause.spared), named, sorted(cause.study.respellings), cause.study.component)
+        return cls(sorted(cause.spared), named, sorted(cause.study.respellings), cause.component)
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,9 +136,11 @@ class SavedFinding:
         if stored is None or not isinstance(case := parse_any_case(self.text, str(self.file)), Case):
             return None
         symptoms = [Symptom(target, Kind[kind.upper()]) for target, kind in stored.symptoms]
-        study = Study(symptoms[0], frozenset(stored.respellings), self.record.blamed, (), (), stored.component)
+        study = Study(symptoms[0], frozenset(stored.respellings), self.record.blamed, ())
         family, spared = family_of(self.record.target), frozenset(stored.spared)
-        return Cause(self.id, family, case, triggers_in(case.header), spared, frozenset(symptoms), study)
+        return Cause(
+            self.id, family, case, triggers_in(case.header), spared, frozenset(symptoms), study, stored.component
+        )
 
 
 def read_finding(home: Path) -> SavedFinding:

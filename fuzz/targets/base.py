@@ -1,7 +1,7 @@
 """What a target is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
@@ -96,10 +96,10 @@ class Target(ABC):
         """The optional pass without which a failing case passes, if the compiler lets that be found."""
         return None
 
-    def component(self, case: Case, notes: Mapping[str, Sequence[str]]) -> str | None:
-        """The part of the compiler that a failure needs, where the source says too little of that to go by.
+    def component(self, case: Case, notes: Sequence[str]) -> str | None:
+        """The part of the compiler that a failure with these notes needs, where the source says too little of that.
 
-        `notes` has an entry for each configuration that fails. One kind of failure of one component is one finding.
+        One kind of failure of one component, in one configuration, is one finding.
         """
         return None
 

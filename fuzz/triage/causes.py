@@ -23,7 +23,6 @@ class Study:
     blamed: str | None  # a pass of the compiler
     near_misses: tuple[Example, ...]
     shapes: tuple[Example, ...] = ()  # its reduced case, and those of its variants
-    component: str | None = None  # as the target names it
 
     def joined(self, variant: "Study") -> "Study":
         near_misses = tuple(dict.fromkeys((*self.near_misses, *variant.near_misses)))[-MOST_NEAR_MISSES:]
@@ -41,6 +40,7 @@ class Cause:
     spared: frozenset[str] = frozenset()  # the targets on which it is known not to show
     symptoms: frozenset[Symptom] = frozenset()
     study: Study | None = None
+    component: str | None = None  # of the compiler, if the target names one
 
     def bears_on(self, target: str) -> bool:
         return family_of(target) == self.family and target not in self.spared

@@ -86,7 +86,8 @@ def discover(
         (),
         frozenset(each.target for each in others if each.verdict is Verdict.PASS),
         symptoms_of(failures),
-        _study(subject, failures, target, tried, evidence),
+        _study(subject, kept, target, tried, evidence),
+        target.component(subject.case, kept.notes),
     )
     prober, kin = Prober(target, kept, known), kin_of(cause)
     trigger = (
@@ -114,10 +115,12 @@ def examined(cause: Cause, targets: Sequence[Target]) -> Cause:
     """With the symptoms that its case shows today. A fault that has been fixed has none, and explains nothing."""
     subject = _subject(cause)
     [results] = check_batch([subject], targets, confirm=False) if subject else [[]]
-    return replace(cause, symptoms=symptoms_of(results))
+    failed = ((target, each) for target, each in zip(targets, results, strict=False) if each.is_finding)
+    component = next((target.component(cause.case, each.notes) for target, each in failed), None)
+    return replace(cause, symptoms=symptoms_of(results), component=component)
 
 
-def studied(cause: Cause, target: Target, targets: Sequence[Target]) -> Cause:
+def studied(cause: Cause, target: Target) -> Cause:
     """For one that came from a file. Its near misses are those of one more round of reduction."""
     subject = _subject(cause)
     if subject is None or count_statements(cause.case.program) > MOST_STATEMENTS_STUDIED:
@@ -129,7 +132,7 @@ def studied(cause: Cause, target: Target, targets: Sequence[Target]) -> Cause:
     tried = experiments(subject, failure, target)
     reduce_case(subject.case, failure, target, listener=Listener(on_trial=lambda *trial: trials.append(trial)))
     evidence = [*trial_examples(trials, failure), *_examples(tried)]
-    return replace(cause, study=_study(subject, _failures(subject, failure, targets), target, tried, evidence))
+    return replace(cause, study=_study(subject, failure, target, tried, evidence))
 
 
 def _subject(cause: Cause) -> Subject | None:
@@ -153,26 +156,13 @@ def _respellings(tried: Sequence[Experiment]) -> frozenset[str]:
     return frozenset(each.rewrite.words for each in cures(tried) if each.rewrite.reach is Reach.RESPELLING)
 
 
-def _failures(subject: Subject, first: Result, targets: Sequence[Target]) -> list[Result]:
-    [others] = check_batch([subject], [each for each in targets if each.name != first.target], confirm=False)
-    return [first, *(each for each in others if each.is_finding)]
-
-
 def _study(
-    subject: Subject,
-    failures: Sequence[Result],
-    target: Target,
-    tried: Sequence[Experiment],
-    evidence: Sequence[Example],
+    subject: Subject, failure: Result, target: Target, tried: Sequence[Experiment], evidence: Sequence[Example]
 ) -> Study:
-    """The first failure is the one that the evidence is about."""
-    [symptom] = symptoms_of(failures[:1])
+    [symptom] = symptoms_of([failure])
     near_misses = tuple(dict.fromkeys(each for each in evidence if not each.failed and each.weight >= 1))
     shape = Example.of(subject.case.program, True, 1)
-    component = target.component(subject.case, {each.target: each.notes for each in failures})
-    return Study(
-        symptom, _respellings(tried), _blame(subject, failures[0], target), near_misses, (shape,), component
-    )
+    return Study(symptom, _respellings(tried), _blame(subject, failure, target), near_misses, (shape,))
 
 
 def _blame(subject: Subject, failure: Result, target: Target) -> str | None:

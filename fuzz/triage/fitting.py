@@ -22,8 +22,8 @@ BEAM = 4
 MOST_FACTS = 6
 # A reduced case has many incidental facts, and one of them often fits its few near misses by chance.
 INCIDENTAL_MARKUP = 2
-# A tiny case has few near misses, so "a literal" may fit as well as the truth. But steering rewrites every site that
-# matches, so each match in one program beyond the first few has a cost.
+# A tiny case has few near misses, so "a literal" may fit as well as the truth. But steering rewrites every site
+# that matches, so each match in one program beyond the first few has a cost.
 FREE_MATCHES, COST_OF_A_MATCH = 8, 0.2
 
 _Rank = tuple[float, int, int]  # the least is best: the loss, less the examples matched, how far off the facts are

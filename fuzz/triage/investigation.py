@@ -23,6 +23,8 @@ from oracles.numeric import LARGE_BUDGET
 
 # A program that still fails with this many new triggers taken out holds something that they do not catch.
 MOST_LESSONS = 6
+# Where a component decides a failure, shapes are without end. This many are kept, and the rest only counted.
+ENOUGH_SHAPES = 4
 
 # What this process has found out about causes that came from files, for each set of open targets.
 _EXAMINED: WeakKeyDictionary[Target, dict[tuple[object, ...], Cause]] = WeakKeyDictionary()
@@ -58,6 +60,10 @@ class Investigation:
         for failure in ranked(failures):
             if (known := stuck.get(kind_of(failure))) and _explaining([self.causes[known]], failure):
                 continue
+            if cause := self._owner_of_component(case, failure):
+                yield from [Attributed(cause.id)] * (cause.id not in self._credited)
+                self._credited.add(cause.id)
+                continue
             while lead := self._unexplained(case, failure):
                 before = dict(self.causes)
                 if lessons == MOST_LESSONS or not (learned := self._learn(*lead)):
@@ -70,6 +76,17 @@ class Investigation:
             else:
                 yield from map(Attributed, self._showing(case, failure))
         self.is_complete = True
+
+    def _owner_of_component(self, case: Case, failure: Result) -> Cause | None:
+        """The cause that reduction would join it to, if that has shapes enough or came from a file."""
+        if (component := self._targets[failure.target].component(case, failure.notes)) is None:
+            return None
+        causes = [self._with_symptoms(each) for each in list(self.causes.values())]
+        owners = (each for each in _explaining(causes, failure) if each.component == component)
+        return next(
+            (each for each in owners if each.case.path or (each.study and len(each.study.shapes) >= ENOUGH_SHAPES)),
+            None,
+        )
 
     def _suspects(self, case: Case, failure: Result) -> list[Cause]:
         survey = Survey(case.program)
@@ -155,7 +172,7 @@ class Investigation:
                 self._examined[key] = examined(cause, list(self._targets.values()))
             found = self._examined[key]
             cause = self.causes[cause.id] = replace(
-                cause, symptoms=cause.symptoms | found.symptoms, study=found.study
+                cause, symptoms=cause.symptoms | found.symptoms, study=found.study, component=found.component
             )
         return cause
 
@@ -164,9 +181,7 @@ class Investigation:
         old, kinds = self._with_symptoms(old), {each.kind for each in new.symptoms}
         if old.study is None and (alike := sorted(each for each in old.symptoms if each.kind in kinds)):
             key = old.case, *self._targets
-            self._examined[key] = studied(
-                self._examined[key], self._targets[alike[0].target], list(self._targets.values())
-            )
+            self._examined[key] = studied(self._examined[key], self._targets[alike[0].target])
         return self._with_symptoms(old)
 
 

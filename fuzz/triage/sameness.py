@@ -19,8 +19,8 @@ def plainly_same(old: Cause, new: Cause) -> bool:
     assert new.study
     if old.family != new.family or _need_different_passes(old, new):
         return False
-    if old.study and (old.study.component or new.study.component):
-        return (old.study.component, old.study.symptom.kind) == (new.study.component, new.study.symptom.kind)
+    if old.component or new.component:
+        return old.component == new.component and new.study.symptom in old.symptoms
     if old.study and old.study.respellings & new.study.respellings:
         return old.study.symptom.kind is new.study.symptom.kind or old.is_held_by(new.case)
     if old.study and (_by_one_pass(old.study, new.study) or _in_one_manner(old, new)):
@@ -79,7 +79,7 @@ def joined(old: Cause, new: Cause, prober: Prober) -> tuple[Trigger, ...] | None
     assert new.study
     if old.study is None or (old.study.respellings and new.study.respellings):
         return None
-    if old.study.component or new.study.component:
+    if old.component or new.component:
         return None
     blamed_alike = old.study.blamed == new.study.blamed
     if not (blamed_alike and _may_look_alike(old.study, new.study)) or not (

@@ -1,7 +1,7 @@
 """The `enzyme` target: programs as C++, compiled and run by the clang, LLVM and Enzyme in the makers' package."""
 
 import signal
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import ClassVar
 
@@ -85,12 +85,11 @@ class EnzymeTarget(Target):
             scenario = scenario_lines(plan(len(case.points), CONTRACT), step, _points(case), expectation)
         return reproducer_files(self._source(print_cpp(case.program)), verdict, self.version, scenario)
 
-    def component(self, case: Case, notes: Mapping[str, Sequence[str]]) -> str | None:
+    def component(self, case: Case, notes: Sequence[str]) -> str | None:
         """LLVM optimizes before Enzyme starts. What it leaves of the heap decides a failure, and not the source."""
         if case.program.storage in (None, DEFAULT_STORAGE) and "tracked" not in features_of(case.program):
             return None
-        modes = " and ".join(sorted(name.partition(":")[2] for name in notes))
-        return "; ".join((f"the heap in {modes} mode", *sorted({each for one in notes.values() for each in one})))
+        return "; ".join(("the heap", *sorted(notes)))
 
     def _source(self, code: str) -> str:
         return f"{code}\n{self._mode.text(hash(code) in self._mixed)}"
