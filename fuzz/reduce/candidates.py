@@ -37,6 +37,19 @@ def make_candidate(proposal: Program, before: Program, *, sweep: bool, tidy: boo
         return None
 
 
+def mended(proposal: Program, before: Program) -> Program | None:
+    """A valid draft with no unused declarations, for a caller that needs no more."""
+    try:
+        for initialized in (False, True):
+            draft = initialize_variables(proposal) if initialized else proposal
+            if _is_runnable(repaired := without_unused_declarations(repair(draft, before))):
+                case_of(repaired)  # its points may have no values
+                return repaired
+    except DeadEndError:
+        pass
+    return None
+
+
 def _is_runnable(draft: Program) -> bool:
     """Valid, and within what a case file can say: not every type has extensions, or operators of its own."""
     extended = [

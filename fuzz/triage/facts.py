@@ -1,7 +1,6 @@
 """What can be said of a site, in words that complete "a variable that ...". None is about any one compiler."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
@@ -31,8 +30,9 @@ from oracles.language.walk import declared_names
 Facts = tuple[str, ...]
 
 ACTIVE, CONSTANT, HEAP = "is active", "is constant", "leaves a heap object for the pullback"
+_ACTIVE_CALL = "an active call"
 # What is said of a whole function, or of what precedes a site. More would mostly be coincidence.
-_LANDMARKS = (LOOP, BRANCH, CONTROL, "an early exit", "an active call", "several active calls", "a counted value")
+_LANDMARKS = (LOOP, BRANCH, CONTROL, "an early exit", _ACTIVE_CALL, "several active calls", "a counted value")
 _NONLINEAR = frozenset(("mul", "div", "pow", "fma", "minimum", "maximum", *UNARY_MATHS))
 # These say how the code round a site happens to be written, which reduction settles one way or another.
 _INCIDENTAL = re.compile(
@@ -138,14 +138,17 @@ class Survey:
         if CONTROL in nouns_of(site.node) or isinstance(site.node, s.Closure):
             yield from (f"holds {each}" for each in self._holdings(site))
 
-    def _find_holdings(self, site: Site) -> Counter[str]:
-        """What lies inside it."""
-        held: Counter[str] = Counter()
+    def _find_holdings(self, site: Site) -> dict[str, int]:
+        """What lies inside it, in the order in which it first comes. Only active calls are counted."""
+        held: dict[str, int] = {}
+        calls = 0
         for part in site.parts:
-            held.update(self._as_held(part))
-            held.update(self._holdings(part))
-        del held["several active calls"]
-        held.update(["several active calls"] * (held["an active call"] > 1))
+            own, inner = dict.fromkeys(self._as_held(part), 1), self._holdings(part) if part.parts else {}
+            calls += own.get(_ACTIVE_CALL, 0) + inner.get(_ACTIVE_CALL, 0)
+            held |= own
+            held |= inner
+        if calls > 1:
+            held |= {_ACTIVE_CALL: calls, "several active calls": 1}
         return held
 
     def _as_held(self, site: Site) -> Iterator[str]:
@@ -154,7 +157,7 @@ class Survey:
         if JUMP in nouns and site.parent and site.parent.is_statement:
             yield "an early exit"
         if site.varied:
-            yield from ["an active call"] * (CALL in nouns)
+            yield from [_ACTIVE_CALL] * (CALL in nouns)
             yield from ["a counted value"] * (COUNTED in qualities)
             yield from ["a generic value"] * (
                 GENERIC in qualities or bool(getattr(site.node, "type_arguments", ()))

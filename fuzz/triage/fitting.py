@@ -14,6 +14,7 @@ from fuzz.triage.facts import Facts, Survey, is_incidental
 from fuzz.triage.triggers import Trigger
 from fuzz.triage.vocabulary import VARIABLE, nouns_of
 from oracles.language.program import Program
+from oracles.language.syntax import Literal
 
 # In the units of an example's weight: a near miss weighs 1, and by itself may be an accident.
 COST_OF_A_FACT = 1.1
@@ -50,7 +51,8 @@ def fit(program: Program, examples: Sequence[Example], cost: float = COST_OF_A_F
     show a trigger to be too wide, and then the one with the most particular words.
     """
     survey = Survey(program)
-    sites = [site for site in survey.sites if site.statement] or survey.sites
+    # The reducer puts a literal in place of whatever does not matter.
+    sites = [site for site in survey.sites if site.statement and not isinstance(site.node, Literal)] or survey.sites
     anchors = {survey.facts(site): len(nouns_of(site.node)) for site in sites}
     table = _Table([Example.of(program, True, 1), *examples], [fact for facts in anchors for fact in facts], cost)
     fits = (each for facts, nouns in anchors.items() for each in table.fits(facts[:nouns], facts[nouns:]))

@@ -8,9 +8,7 @@ from enum import IntEnum, auto
 from functools import partial
 from typing import NamedTuple
 
-from fuzz.reduce.candidates import make_candidate
-from fuzz.reduce.drafts import draft_of
-from fuzz.reduce.pruning import without_unused_declarations
+from fuzz.reduce.candidates import mended
 from fuzz.triage.rewrites import calls, control, cuts, values
 from fuzz.triage.sites import Site
 from oracles.language.features import STORAGES
@@ -30,9 +28,7 @@ class Rewrite(NamedTuple):
 
     def drafts(self, site: Site) -> Iterator[Program]:
         """The proposals that can be made valid."""
-        for proposal in self.propose(site):
-            if case := make_candidate(proposal, site.program, sweep=False, tidy=False):
-                yield without_unused_declarations(draft_of(case))
+        return filter(None, (mended(proposal, site.program) for proposal in self.propose(site)))
 
 
 # The least intrusive come first.
