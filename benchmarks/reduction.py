@@ -76,7 +76,7 @@ def samples(family: str, seed: int) -> Iterator[Sample]:
         for label, open_target in TARGETS[family].items():
             with open_target() as target:
                 for index in indices:
-                    subject, _ = make_program(seed, index, Profile())
+                    subject, _ = make_program(seed, index, Profile(target.features))
                     [[result]] = check_batch([subject], [target])
                     if result.is_finding:
                         break

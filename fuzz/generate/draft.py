@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from fuzz.generate.choices import Choices
 from fuzz.generate.profile import Bounds
 from fuzz.generate.rules import Sort, StatementRule, ValueRule
-from oracles.language.program import Function, Generic, Struct, Witness
+from oracles.language.program import Function, Generic, Struct, Throws, Witness
 from oracles.language.types import ScalarType, Type
 
 
@@ -31,6 +31,8 @@ class Draft:
     value_rules: dict[Sort, list[ValueRule]]
     real: ScalarType  # the type of most numbers, and of what a Tracked holds
     shortest_array: int  # no array in scope is shorter, so an index below this is always in range
+
+    throws: Throws = Throws.ANY  # of all its throwing functions, so that each can call the others
 
     statements: int = 0
     used_rules: set[str] = field(default_factory=set)

@@ -16,7 +16,7 @@ from fuzz.generate.swarm import select_features
 from fuzz.generate.weights import WEIGHTS
 from oracles.language.case import Case, Header
 from oracles.language.features import STORAGES, features_of
-from oracles.language.program import Function, Parameter, Program
+from oracles.language.program import Function, Parameter, Program, Throws
 from oracles.language.types import BOOL, DOUBLE, FLOAT, INT, Type
 
 ENTRY = "entry"
@@ -54,6 +54,8 @@ def _start(choices: Choices, profile: Profile) -> Draft:
         real=FLOAT if "float" in features and choices.chance(weights["mostly-float"]) else DOUBLE,
         shortest_array=choices.between(1, 2),
     )
+    if "throws" in features and choices.chance(weights["typed-throws"]):
+        draft.throws = Throws.TYPED
     draft.offered_requirements = offer_requirements(draft)
     return draft
 

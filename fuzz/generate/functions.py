@@ -11,7 +11,7 @@ from fuzz.generate.scope import TYPICAL_TRIPS, Binding, Scope, T
 from fuzz.generate.shapes import mentions_parameter
 from fuzz.generate.values import constant, factor, has_factor, integer, leaf, operand, stop, value
 from fuzz.generate.writes import declare_accumulator, keep, places_in, writable
-from oracles.language.program import Function, Parameter
+from oracles.language.program import INLINING, Function, Parameter
 from oracles.language.spelling import print_type
 from oracles.language.syntax import Block, Call, Element, Evaluate, Expression, Member, ValueCall, Variable
 from oracles.language.types import BOOL, INT, VOID, FunctionType, TupleType, Type, substitute
@@ -46,7 +46,9 @@ def bind_parameters(scope: Scope, parameters: Sequence[Parameter], magnitudes: d
     for parameter in parameters:
         variable = Variable(parameter.name, parameter.type)
         steers = parameter.type is INT or parameter.type is BOOL
-        scope.bind(Binding(variable, magnitudes.get(parameter.name, inf), parameter.inout, constant=steers))
+        scope.bind(
+            Binding(variable, magnitudes.get(parameter.name, inf), parameter.inout, steers, not parameter.inout)
+        )
         if is_active(parameter.type):
             scope.unread.append(variable)
         if isinstance(parameter.type, FunctionType):
@@ -62,13 +64,15 @@ def define(
     small = _choose_factors(caller, head) if factors else frozenset()
     room = min(caller.room - 2, caller.choices.between(1, caller.bounds.callee_statements))
     scope = Scope(caller.draft, head.result, head.generics[0] if head.generics else None, room, caller)
+    scope.may_throw = head.throws is not None
     bind_parameters(scope, head.parameters, dict.fromkeys(small, caller.bounds.largest_factor))
     if opening:
         opening(scope)
     body = finish_body(scope)
     # A tuple does not conform to Differentiable, so the attribute cannot cover one.
     annotated = not any(isinstance(each.type, TupleType) for each in head.parameters) and caller.maybe("annotated")
-    function = replace(head, body=body, differentiable=annotated)
+    inlining = caller.choices.pick(INLINING) if caller.maybe("inlining-attribute") else None
+    function = replace(head, body=body, differentiable=annotated, inlining=inlining)
     callee = Callee(function, small, frozenset(root(place).name for place in scope.unread), scope.cost)
     caller.draft.functions.append(function)
     caller.draft.callees.append(callee)
@@ -101,12 +105,13 @@ def _choose_factors(caller: Scope, head: Function) -> frozenset[str]:
 
 
 def can_call(scope: Scope, callee: Callee) -> bool:
-    """Whether it is cheap enough here, and generic code has the small values that it asks for."""
+    """Whether it is cheap enough, its error is handled, and generic code has the small values that it wants."""
     wants_factor = any(
         each.name in callee.factors and mentions_parameter(each.type) for each in callee.function.parameters
     )
     affordable = callee.cost * TYPICAL_TRIPS**scope.loop_depth <= scope.bounds.call_cost
-    return affordable and not (wants_factor and scope.generic and not has_factor(scope, T))
+    is_handled = scope.may_throw or not callee.function.throws
+    return affordable and is_handled and not (wants_factor and scope.generic and not has_factor(scope, T))
 
 
 def call(scope: Scope, callee: Callee, type_argument: Type | None = None) -> Call:

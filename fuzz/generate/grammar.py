@@ -6,7 +6,10 @@ from fuzz.generate.families import (
     arrays,
     branches,
     calls,
+    captures,
     conditions,
+    derivatives,
+    errors,
     function_values,
     generics,
     integers,
@@ -14,6 +17,7 @@ from fuzz.generate.families import (
     loops,
     maths,
     methods,
+    optionals,
     variables,
 )
 from fuzz.generate.rules import StatementRule, ValueRule
@@ -21,6 +25,7 @@ from fuzz.generate.rules import StatementRule, ValueRule
 _FAMILIES = (
     *(variables, arithmetic, aggregates, integers, conditions, maths, branches, loops, jumps),
     *(arrays, calls, methods, generics, function_values),
+    *(optionals, errors, captures, derivatives),
 )
 _MEMBERS = [member for family in _FAMILIES for member in vars(family).values()]
 

@@ -24,6 +24,7 @@ class Binding:
     magnitude: float = inf  # no number in it is larger
     writable: bool = False
     constant: bool = False  # it never changes and depends on no differentiable parameter: a closure may capture it
+    immutable: bool = False  # it is known to be a `let` or a plain parameter
 
 
 @dataclass(slots=True)
@@ -50,6 +51,7 @@ class Scope:
         self.unread: list[Expression] = []
         self.block: list[Statement] = []
         self.block_depth = 0
+        self.may_throw = False  # whether an error here would be caught, or passed on
         self.loops: list[Loop] = []
         self.outer_loops: int = caller.loop_depth if caller else 0
         self.call_depth: int = caller.call_depth + 1 if caller else 0

@@ -17,6 +17,9 @@ PREREQUISITES = {
     "protocol": ("generic",),
     "function-value": ("call",),
     "closure": ("function-value",),
+    "throws": ("call",),
+    "nested-function": ("closure",),
+    "custom-derivative": ("call",),
 }
 
 

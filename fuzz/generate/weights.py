@@ -34,6 +34,11 @@ FEATURE_PERCENT = {
     "protocol": 75,
     "function-value": 45,
     "closure": 75,
+    "optional": 30,
+    "throws": 25,
+    "defer": 20,
+    "nested-function": 55,
+    "custom-derivative": 25,
 }
 
 # Relative to one another, among the rules that can apply.
@@ -67,6 +72,16 @@ _STATEMENTS = {
     "new_generic_function": 12,
     "stored_function": 6,
     "new_higher_order_function": 4,
+    "wrapped_value": 4,
+    "optional_set_later": 3,
+    "drain": 1,
+    "optional_result": 3,
+    "optional_parameter": 3,
+    "throw_out": 8,
+    "new_throwing_function": 10,
+    "deferred_write": 10,
+    "nested_function": 8,
+    "custom_derivative": 20,
     # A multiplier for a rule that the program has not used yet, so that most of its features do occur.
     "unused-rule": 3,
 }
@@ -138,6 +153,15 @@ _ALTERNATIVES = {
     "comparable-generic": 1,
     "floating-point-generic": 4,
     "protocol-generic": 14,
+    "if-let": 6,
+    "guard-let": 8,
+    "test-for-nil": 3,
+    "coalescing": 3,
+    "optional-chain": 4,
+    "do-catch": 6,
+    "pass-error-on": 10,
+    "forced-try": 8,
+    "optional-try": 4,
 }
 
 # In percent.
@@ -197,6 +221,7 @@ _ODDS = {
     "walk-by-while": 30,
     # Functions
     "annotated": 60,
+    "inlining-attribute": 12,
     "labels": 40,
     "one-more-parameter": 60,
     "steering-parameter": 25,
@@ -225,6 +250,16 @@ _ODDS = {
     "closure-statements": 25,
     "constant-to-capture": 70,
     "reassigned-function": 25,
+    "active-capture": 25,
+    "captured-write": 50,
+    "nested-call-in-loop": 25,
+    # Optionals and errors
+    "optional-waits": 40,
+    "typed-throws": 25,
+    "throwing-inout": 30,
+    "work-before-throw": 50,
+    "really-throws": 70,
+    "handler-works": 70,
 }
 
 WEIGHTS = _STATEMENTS | _VALUES | _ALTERNATIVES | _ODDS

@@ -30,7 +30,9 @@ def declare(scope: Scope, value: Expression, mutable: bool = False, spelled: Typ
     """`spelled` is the value's type with other labels."""
     variable = scope.fresh("v", spelled or value.type)
     scope.emit(Declare(variable.name, variable.type, mutable, value))
-    scope.bind(Binding(variable, inf if mutable else magnitude(scope, value), writable=mutable))
+    scope.bind(
+        Binding(variable, inf if mutable else magnitude(scope, value), writable=mutable, immutable=not mutable)
+    )
     scope.mark_unread(variable)
     return variable
 

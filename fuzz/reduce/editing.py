@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 from oracles.language import syntax as s
 from oracles.language.program import Function, Program
-from oracles.language.types import TupleType, Type, substitute
+from oracles.language.types import OptionalType, TupleType, Type, substitute
 from oracles.language.walk import Node, declared_names, descendants, map_children, root_of
 
 POINTS = "the points"  # the key of the function that holds them; no Swift function can have it
@@ -154,6 +154,8 @@ def renamed_variable(node: Any, names: Mapping[str, str]) -> Any:
             return replace(node, names=tuple(name and names.get(name, name) for name in old))
         case s.For(str(name)):
             return replace(node, variable=names.get(name, name))
+        case s.If(binds=str(name)) | s.Guard(binds=str(name)) | s.While(binds=str(name)):
+            return replace(node, binds=names.get(name, name))
         case s.Closure(parameters):
             return replace(node, parameters=tuple(names.get(name, name) for name in parameters))
     return node
@@ -198,10 +200,21 @@ def declared_by(statement: s.Statement) -> list[s.Variable]:
     match statement:
         case s.Declare(name, type_):
             return [s.Variable(name, type_)]
+        case s.Guard():
+            return bound_by(statement)
         case s.Destructure(names, _, value) if isinstance(value.type, TupleType):
             return [
                 s.Variable(name, type_) for name, type_ in zip(names, value.type.elements, strict=False) if name
             ]
+    return []
+
+
+def bound_by(statement: s.Statement) -> list[s.Variable]:
+    """The variable of an `if let`, a `guard let` or a `while let`."""
+    if isinstance(statement, s.If | s.Guard | s.While) and isinstance(
+        type_ := statement.condition.type, OptionalType
+    ):
+        return [s.Variable(statement.binds, type_.wrapped)] if statement.binds else []
     return []
 
 

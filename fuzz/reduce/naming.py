@@ -83,6 +83,9 @@ class _Namer:
                 return TypeParameter(self._generics[name])
             case TupleType(elements, labels) if labels:
                 return TupleType(elements)
+            case s.Chain(_, name):
+                wrapped = getattr(old.value.type, "wrapped", None)
+                return replace(new, name=self._fields.get(getattr(wrapped, "name", ""), {}).get(name, name))
             case s.Member(_, name):
                 return replace(new, name=self._fields.get(getattr(old.base.type, "name", ""), {}).get(name, name))
             case Generic(name, bounds):

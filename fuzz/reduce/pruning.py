@@ -93,7 +93,7 @@ def _live_part(function: Function, draft: Program) -> Function:
             return True
         # A jump matters where it stands, but is no reason to keep the loop around it.
         is_loop = isinstance(statement, s.For | s.While | s.Repeat)
-        exits = s.Return if is_loop else s.Return | s.Break | s.Continue
+        exits = s.Return | s.Throw if is_loop else s.Return | s.Throw | s.Break | s.Continue
         inner = (node for block in blocks(statement) for node in descendants(block))
         return isinstance(statement, exits) or any(isinstance(node, exits) for node in inner)
 

@@ -1,14 +1,16 @@
 """Mends what a cut leaves dangling, so that nearly every cut gives a valid program.
 
 Holes, lost variables and calls of lost functions get stand-ins. Writes to lost variables, jumps out of lost loops
-and unreachable statements go. A path that no longer returns gets a `return`.
+and unreachable statements go. A path that no longer returns gets a `return`, and a call whose error nothing
+handles gets `try!`.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 
-from fuzz.reduce.editing import POINTS, callee_of, declared_by, hole, transform, variables_in
+from fuzz.reduce.editing import POINTS, bound_by, callee_of, declared_by, hole, transform, variables_in
 from fuzz.reduce.stand_ins import StandIns
 from oracles.language import syntax as s
 from oracles.language.program import Function, Program
@@ -39,9 +41,9 @@ def initialize_variables(draft: Program) -> Program:
 
 def _falls_through(block: Sequence[s.Statement]) -> bool:
     match block[-1] if block else None:
-        case s.Return() | s.Break() | s.Continue():
+        case s.Return() | s.Break() | s.Continue() | s.Throw():
             return False
-        case s.If(_, then, otherwise):
+        case s.If(_, then, otherwise) | s.Do(then, otherwise):
             return _falls_through(then) or _falls_through(otherwise)
         case s.While(s.Literal(True), body) | s.Repeat(body, s.Literal(True)):
             return any(isinstance(node, s.Break) for node in descendants(body))
@@ -56,8 +58,10 @@ class _Mender:
         self._valueless: set[str] = set()
         self._captured = 0  # how many variables of the scope lie outside the closure that is being mended
         self._loops: list[str | None] = []
+        self._may_throw = False
 
     def function(self, function: Function) -> Function:
+        self._may_throw = function.throws is not None
         self._mutable.update(each.name for each in function.parameters if each.inout)
         parameters = (s.Variable(each.name, each.type) for each in function.parameters)
         return replace(function, body=self._block(function.body, parameters, function.result))
@@ -86,9 +90,22 @@ class _Mender:
             case s.For() | s.While() | s.Repeat():
                 counter = [s.Variable(old.variable, INT)] if isinstance(old, s.For) and old.variable else []
                 self._loops.append(old.label)
-                loop = map_children(old, self._expression, lambda body: self._block(body, counter))
+                loop = map_children(old, self._expression, lambda body: self._block(body, counter + bound_by(old)))
                 self._loops.pop()
                 return loop
+            case s.If(condition, then, otherwise, binds) if binds:
+                return s.If(
+                    self._expression(condition), self._block(then, bound_by(old)), self._block(otherwise), binds
+                )
+            case s.Throw() if not self._may_throw:
+                return None
+            case s.Do(body, handler):
+                with self._where(may_throw=True):
+                    body = self._block(body)
+                return s.Do(body, self._block(handler))
+            case s.Defer(body):
+                with self._where(may_throw=False):
+                    return s.Defer(self._block(body))
         new = map_children(old, self._expression, self._block)
         match new:
             case s.Declare() | s.Destructure():
@@ -96,8 +113,14 @@ class _Mender:
                     self._scope[variable.name] = variable
                     self._mutable.update([variable.name] * new.mutable)
                     self._valueless.update([variable.name] * (new.value is None))
-            case s.Guard(condition, otherwise) if _falls_through(otherwise):
-                return s.If(s.Operation("not", (condition,), BOOL), otherwise)
+            case s.Guard(condition, otherwise, binds) if _falls_through(otherwise):
+                return (
+                    s.If(condition, (), otherwise, binds)
+                    if binds
+                    else s.If(s.Operation("not", (condition,), BOOL), otherwise)
+                )
+            case s.Guard():
+                self._scope.update((each.name, each) for each in bound_by(new))
             case s.Evaluate(s.Variable() | s.MakeTuple(())):
                 return None
             case s.Assign(place, value, None) if place == value:
@@ -114,11 +137,25 @@ class _Mender:
                 return self._stand_in(old)
             case s.Closure(names, body, type_):
                 outer = self._captured, self._loops
-                self._captured, self._loops = len(self._scope), []
-                body = self._block(body, map(s.Variable, names, type_.parameters), type_.result)
+                self._captured, self._loops = self._captured if old.nested else len(self._scope), []
+                with self._where(may_throw=False):
+                    body = self._block(body, map(s.Variable, names, type_.parameters), type_.result)
                 self._captured, self._loops = outer
                 return replace(old, body=body)
+            case s.Attempt(value):
+                with self._where(may_throw=True):
+                    return replace(old, value=self._expression(value))
+            case s.Call(key) if (
+                not self._may_throw and self._before.key != POINTS and self._draft.function_by_key[key].throws
+            ):
+                return self._expression(s.Attempt(old, True, old.type))
         return map_children(old, self._expression, self._block)
+
+    @contextmanager
+    def _where(self, *, may_throw: bool) -> Iterator[None]:
+        outer, self._may_throw = self._may_throw, may_throw
+        yield
+        self._may_throw = outer
 
     def _cannot_be_called(self, call: s.Call | s.RequirementCall) -> bool:
         callee = callee_of(call, self._draft)

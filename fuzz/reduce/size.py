@@ -17,6 +17,7 @@ from oracles.language.program import (
     Program,
     Protocol,
     Struct,
+    Throws,
 )
 from oracles.language.types import FLOAT, ScalarType, Type
 
@@ -32,17 +33,23 @@ _WEIGHTS: dict[type, int] = {
     s.Repeat: 110,
     s.While: 105,
     s.For: 80,
+    s.Do: 70,
     s.Guard: 60,
+    s.Defer: 50,
     s.If: 50,
     s.Destructure: 70,
     s.Append: 45,
     s.Assign: 45,
+    s.Throw: 35,
     s.Continue: 32,
     s.Break: 31,
     s.Declare: 30,
     s.Evaluate: 25,
     s.Return: 25,
     s.Closure: 20,
+    s.Coalesce: 15,
+    s.Attempt: 12,
+    s.Chain: 12,
     s.RequirementCall: 12,
     s.ValueCall: 12,
     s.Call: 10,
@@ -87,7 +94,9 @@ def _extra_weight(part: object) -> int:
         case s.For(variable, closed=closed, step=step):
             return bool(variable) + closed + 4 * (step is not None)
         case Function(kind=kind, differentiable=differentiable):
-            return 4 * (kind is not FunctionKind.FREE) + differentiable
+            effects = 0 if part.throws is None else 1 + (part.throws is Throws.TYPED)
+            attributes = differentiable + 2 * bool(part.inlining) + 40 * part.custom_derivative
+            return 4 * (kind is not FunctionKind.FREE) + effects + attributes
         case Program(storage=str(storage)):
             return 20 * list(STORAGES).index(storage)
         case Field(mutable=mutable, no_derivative=no_derivative):

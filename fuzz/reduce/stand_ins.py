@@ -14,6 +14,7 @@ from oracles.language.types import (
     REALS,
     ArrayType,
     FunctionType,
+    OptionalType,
     StructType,
     TrackedType,
     TupleType,
@@ -47,6 +48,8 @@ class StandIns:
                 return s.Operation("track", (self.make(scalar, variables),), type_)
             case ArrayType(element):
                 return s.MakeArray(self._several([element] * self._array_length, variables), type_)
+            case OptionalType(wrapped):
+                return s.MakeOptional((self.make(wrapped, variables),), type_)
             case TupleType(elements):
                 return s.MakeTuple(self._several(elements, variables), type_)
             case StructType():

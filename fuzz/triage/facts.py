@@ -24,7 +24,7 @@ from fuzz.triage.vocabulary import (
 )
 from oracles.language import syntax as s
 from oracles.language.primitives import UNARY_MATHS
-from oracles.language.program import Function, FunctionKind, Program
+from oracles.language.program import Function, FunctionKind, Program, Throws
 from oracles.language.walk import declared_names
 
 Facts = tuple[str, ...]
@@ -32,7 +32,17 @@ Facts = tuple[str, ...]
 ACTIVE, CONSTANT, HEAP = "is active", "is constant", "leaves a heap object for the pullback"
 _ACTIVE_CALL = "an active call"
 # What is said of a whole function, or of what precedes a site. More would mostly be coincidence.
-_LANDMARKS = (LOOP, BRANCH, CONTROL, "an early exit", _ACTIVE_CALL, "several active calls", "a counted value")
+_LANDMARKS = (
+    LOOP,
+    BRANCH,
+    CONTROL,
+    "an early exit",
+    _ACTIVE_CALL,
+    "several active calls",
+    "a counted value",
+    "a `throw`",
+    "a throwing call",
+)
 _NONLINEAR = frozenset(("mul", "div", "pow", "fma", "minimum", "maximum", *UNARY_MATHS))
 # These say how the code round a site happens to be written, which reduction settles one way or another.
 _INCIDENTAL = re.compile(
@@ -106,11 +116,14 @@ class Survey:
             found.append("saves values for the pullback")
             found += [HEAP] * (COUNTED in found or CALL in nouns_of(node))
         if isinstance(node, s.Variable):
-            found += _of_variable(self._declarations(self._tops[site.function.key]).get(node.name))
+            declaration = self._declarations(self._tops[site.function.key]).get(node.name)
+            found += _of_variable(declaration)
+            found += ["is captured"] * _is_captured(site, declaration)
         elif isinstance(node, s.Declare):
             found.append("declares a `var`" if node.mutable else "declares a `let`")
         elif isinstance(node, s.Assign) and node.primitive:
             found.append("is compound")
+        found += ["unwraps an Optional"] * bool(getattr(node, "binds", None))
         return tuple(found)
 
     def _callee_saves(self, site: Site) -> bool:
@@ -157,6 +170,7 @@ class Survey:
         if JUMP in nouns and site.parent and site.parent.is_statement:
             yield "an early exit"
         if site.varied:
+            yield from ["a throwing call"] * _throws(site)
             yield from [_ACTIVE_CALL] * (CALL in nouns)
             yield from ["a counted value"] * (COUNTED in qualities)
             yield from ["a generic value"] * (
@@ -176,6 +190,7 @@ class Survey:
             inside.append("runs in a loop")
         elif not (parent.is_statement and site.is_statement) and not isinstance(parent.node, s.Ternary | s.Closure):
             inside = []
+        inside += ["is in a `catch`"] * (site.field == "handler")
         after = [f"comes after {each}" for each in self._earlier(parent).get(site, ())]
         return tuple(dict.fromkeys((*inside, *after, *self._context(parent))))
 
@@ -194,6 +209,7 @@ class Survey:
         function = top.function
         yield from (f"is in a function that holds {each}" for each in self._landmarks(top))
         yield from ["is in a callee"] * (function.key != top.program.entry)
+        yield from ["is in a throwing function"] * bool(function.throws)
         yield from ["is in generic code"] * bool(function.generics)
         yield from ["is in a method"] * (function.kind is not FunctionKind.FREE)
         yield from ["is in a function with an `inout` parameter"] * any(each.inout for each in function.parameters)
@@ -225,6 +241,10 @@ def _flow(site: Site) -> Iterator[str]:
         yield from ["is used again"] * site.used_again
 
 
+def _throws(site: Site) -> bool:
+    return isinstance(site.node, s.Call) and site.program.function_by_key[site.node.function].throws is not None
+
+
 def _saves_operands(node: object) -> bool:
     """Whether it is an operation whose derivative depends on the values."""
     return isinstance(node, s.Operation | s.Assign) and node.primitive in _NONLINEAR
@@ -246,6 +266,12 @@ def _declarations(top: Site) -> dict[str, Site]:
     return {name: site for site in top.and_below() if site.parent for name in declared_names(site.node)}
 
 
+def _is_captured(use: Site, declaration: Site | None) -> bool:
+    """A parameter of the function has no declaration."""
+    inner = next((each for each in use.and_around() if isinstance(each.node, s.Closure | s.Defer)), None)
+    return inner is not None and (declaration is None or inner not in declaration.and_around())
+
+
 def _of_variable(declaration: Site | None) -> Iterator[str]:
     if declaration is None or isinstance(declaration.node, s.Closure):
         yield from ("names a parameter", "is not a local `var`")
@@ -260,6 +286,10 @@ def _of_callee(callee: Function) -> Iterator[str]:
     yield from ["calls a generic function"] * bool(callee.generics)
     yield from ["calls a method"] * (callee.kind is not FunctionKind.FREE)
     yield "calls an annotated function" if callee.differentiable else "calls an unannotated function"
+    yield from ["calls a throwing function"] * bool(callee.throws)
+    yield from ["calls a function with typed throws"] * (callee.throws is Throws.TYPED)
+    yield from ["calls a function with a custom derivative"] * callee.custom_derivative
+    yield from [f"calls a function marked `@inline({callee.inlining})`"] * bool(callee.inlining)
     inouts = [each.inout for each in callee.parameters]
     yield from ["passes an `inout`"] * any(inouts)
     yield from ["passes its first argument `inout`"] * any(inouts[:1])

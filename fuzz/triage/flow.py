@@ -38,7 +38,8 @@ def written_places(site: Site) -> list[Site]:
 
 def _carries(part: Site, whole: Site) -> bool:
     """Whether a derivative can pass from an expression to the node that holds it."""
-    if part.field in _STEERING_FIELDS or part.node.type in (INT, BOOL) or type(part.node.type) is FunctionType:
+    steers = part.field in _STEERING_FIELDS and not getattr(whole.node, "binds", None)
+    if steers or part.node.type in (INT, BOOL) or type(part.node.type) is FunctionType:
         return False
     match whole.node:
         case s.Operation(primitive):
@@ -84,7 +85,7 @@ def _edges(site: Site) -> Iterator[tuple[Hashable, Hashable]]:
     else:
         yield from ((part, site) for part in site.parts if not part.is_statement and _carries(part, site))
         yield from ((site, (key, place.root.node.name)) for place in written_places(site))
-        if isinstance(node, s.Declare | s.Destructure):
+        if isinstance(node, s.Declare | s.Destructure | s.If | s.Guard | s.While):
             yield from ((site, (key, name)) for name in declared_names(node))
         elif isinstance(node, s.Call):
             parameters = program.function_by_key[node.function].parameters
@@ -120,6 +121,7 @@ class _Liveness:
     def __init__(self, outputs: frozenset[str]) -> None:
         self._at_exit = _Live(outputs, outputs)
         self._loops: list[tuple[str | None, _Live, _Live]] = []  # label, after it, before its next trip
+        self._handlers: list[_Live] = []
 
     def body(self, site: Site) -> None:
         self._block(site.parts, self._at_exit)
@@ -136,7 +138,13 @@ class _Liveness:
                 return after if isinstance(node, s.Break) else again
             case s.If() | s.Guard():
                 arms = (self._block(site.named(arm), live) for arm in ("then", "otherwise"))
-                return self._expression(site.parts[0], _Live.merged(*arms), False)
+                return self._test(site, _Live.merged(*arms))
+            case s.Do():
+                return self._do(site, live)
+            case s.Defer():
+                return self._block(site.parts, live.merged(self._at_exit)).merged(live)
+            case s.Throw():
+                return self._handlers[-1] if self._handlers else self._at_exit
             case s.For() | s.While() | s.Repeat():
                 return self._loop(site, live)
             case s.Return():
@@ -149,6 +157,17 @@ class _Liveness:
             return self._operands(site, site.parts[1:], live.without(names))
         return self._operands(site, site.parts, live.without(declared_names(node)))
 
+    def _test(self, site: Site, live: _Live) -> _Live:
+        """What an `if let` binds is as useful as its reads are."""
+        self._note_writes(site, names := declared_names(site.node), live)
+        return self._expression(site.parts[0], live.without(names), site.useful, site.always_useful)
+
+    def _do(self, site: Site, after: _Live) -> _Live:
+        self._handlers.append(handler := self._block(site.named("handler"), after))
+        before = self._block(site.named("body"), after.merged(handler))
+        self._handlers.pop()
+        return before.merged(handler)
+
     def _loop(self, site: Site, after: _Live) -> _Live:
         """What the body reads of the variables outside it is taken to be read on the next trip."""
         nodes = [each.node for each in site.and_below()]
@@ -158,6 +177,8 @@ class _Liveness:
         self._loops.append((site.node.label, after, again))
         before = self._block(site.named("body"), again)
         self._loops.pop()
+        if getattr(site.node, "binds", None):
+            return self._test(site, before.merged(after))
         heads = [part for part in site.parts if not part.is_statement]
         return self._operands(site, heads, before if isinstance(site.node, s.Repeat) else before.merged(after))
 
@@ -168,7 +189,7 @@ class _Liveness:
                 site.used_again = name in live.on_some_path
                 return live.reading(name) if useful else live
             case s.Closure():
-                _Liveness(frozenset()).body(site)
+                _Liveness(live.on_some_path if site.node.nested else frozenset()).body(site)
                 return live
             case s.Ternary():
                 arms = (self._expression(arm, live, useful, always) for arm in site.parts[1:])

@@ -13,6 +13,7 @@ from oracles.language.types import (
     VOID,
     ArrayType,
     FunctionType,
+    OptionalType,
     ScalarType,
     StructType,
     TrackedType,
@@ -24,6 +25,7 @@ from oracles.language.types import (
 VALUE, VARIABLE, STATEMENT = "a value", "a variable", "a statement"
 LOOP, BRANCH, CONTROL, JUMP, CALL = "a loop", "a branch", "a branch or loop", "a jump", "a call"
 COUNTED, GENERIC = "has a counted type", "has a generic type"
+_UNWRAPPING = "an unwrapping"
 
 # What a node is, from the most particular to the most general.
 _NOUNS: dict[type, tuple[str, ...]] = {
@@ -39,6 +41,10 @@ _NOUNS: dict[type, tuple[str, ...]] = {
     s.MakeTuple: ("a tuple literal", "an aggregate", VALUE),
     s.MakeArray: ("an array literal", "an aggregate", VALUE),
     s.MakeStruct: ("a struct's initializer", "an aggregate", VALUE),
+    s.MakeOptional: ("an Optional's initializer", VALUE),
+    s.Coalesce: ("a use of `??`", _UNWRAPPING, VALUE),
+    s.Chain: ("an optional chain", _UNWRAPPING, VALUE),
+    s.Attempt: ("a `try?` or `try!`", VALUE),
     s.Call: ("a direct call", CALL, VALUE),
     s.RequirementCall: ("a call of a requirement", CALL, VALUE),
     s.ValueCall: ("a call of a function value", CALL, VALUE),
@@ -57,17 +63,22 @@ _NOUNS: dict[type, tuple[str, ...]] = {
     s.Break: ("a `break`", JUMP, STATEMENT),
     s.Continue: ("a `continue`", JUMP, STATEMENT),
     s.Return: ("a `return`", JUMP, STATEMENT),
+    s.Throw: ("a `throw`", JUMP, STATEMENT),
+    s.Do: ("a `do`", CONTROL, STATEMENT),
+    s.Defer: ("a `defer`", CONTROL, STATEMENT),
 }
 _FAMILIES = {
     **dict.fromkeys((*ARITHMETIC, "neg"), "an arithmetic operation"),
     **dict.fromkeys(COMPARISONS, "a comparison"),
     **dict.fromkeys((*UNARY_MATHS, "pow", "fma", "minimum", "maximum"), "a maths function"),
+    "unwrap": _UNWRAPPING,
 }
 _OPERATIONS = {
     "concatenate": "a concatenation",
     "convert": "a conversion",
     "track": "a Tracked's initializer",
     "neg": "a negation",
+    "unwrap": "a forced unwrapping",
 }
 # What a part is to the node that holds it, by the field. The two arms of a branch are not told apart.
 ROLES = {
@@ -81,6 +92,7 @@ ROLES = {
     "callee": "a callee",
     "place": "a target",
     "value": "an operand",
+    "fallback": "a fallback",
 }
 # Compilers pass a value of more words than this by address.
 _SMALL_WORDS = 4
@@ -91,6 +103,8 @@ def nouns_of(node: object) -> tuple[str, ...]:
         return _operation_nouns(node.primitive)
     if isinstance(node, s.Assign) and node.primitive:
         return (*_operation_nouns(node.primitive)[:-1], *_NOUNS[s.Assign])
+    if isinstance(node, s.Closure) and node.nested:
+        return ("a nested function", VALUE)
     return _NOUNS[type(node)]
 
 
@@ -113,6 +127,9 @@ def type_facts(type_: Type, program: Program) -> Iterator[str]:
             yield "is an array"
             yield from ["has counted elements"] * _is_counted(element, program)
             yield from ["has aggregate elements"] * isinstance(element, StructType | TupleType | ArrayType)
+        case OptionalType(wrapped):
+            yield "is an Optional"
+            yield from ["wraps an aggregate"] * isinstance(wrapped, StructType | ArrayType)
         case TupleType(elements):
             yield "has no result" if type_ == VOID else "is a tuple"
             yield from ["has aggregate elements"] * any(_parts(each, program) for each in elements)
@@ -147,6 +164,8 @@ def _field_facts(varying: Sequence[bool]) -> Iterator[str]:
 def _parts(type_: Type, program: Program) -> Sequence[Type]:
     if isinstance(type_, StructType):
         return program.field_types(type_)
+    if isinstance(type_, OptionalType):
+        return (type_.wrapped,)
     return type_.elements if isinstance(type_, TupleType) else ()
 
 

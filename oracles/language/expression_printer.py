@@ -35,7 +35,7 @@ from oracles.language.types import (
     parameters_in,
     substitute,
 )
-from oracles.language.walk import children, declared_names, descendants
+from oracles.language.walk import children, declared_names, descendants, throwing_calls
 
 Printed = tuple[str, Precedence]
 
@@ -47,6 +47,7 @@ _MAX_BARE_LITERALS = 6
 # These do not give their result the type of their operands.
 _FIXED_RESULT = frozenset(
     {"lt", "le", "gt", "ge", "eq", "ne", "convert", "track", "untrack", "count", "is_empty", "minimum", "maximum"}
+    | {"unwrap", "has_value"}
 )
 
 
@@ -62,7 +63,7 @@ def needs_context(expression: s.Expression) -> bool:
             return combine(map(needs_context, (if_true, if_false)))
         case s.MakeTuple(elements):
             return any(map(needs_context, elements))
-        case s.MakeArray(elements):
+        case s.MakeArray(elements) | s.MakeOptional(elements):
             return all(map(needs_context, elements))
     return isinstance(expression, s.Closure | s.FunctionReference)
 
@@ -104,7 +105,11 @@ class ExpressionPrinter:
     def whole(self, expression: s.Expression, known: bool = True, at_least: Precedence = Precedence.TERNARY) -> str:
         """An expression that a statement holds."""
         outer, self.typed_literals = self.typed_literals, _is_hard_to_check(expression)
-        text = self.text(expression, known, at_least)
+        if self.program.can_throw and any(throwing_calls(expression, self.program)):
+            text = f"try {self.text(expression, known)}"
+            text = f"({text})" if at_least > Precedence.TERNARY else text
+        else:
+            text = self.text(expression, known, at_least)
         self.typed_literals = outer
         return text
 
@@ -141,6 +146,18 @@ class ExpressionPrinter:
                 text = f"{print_type(type_)}()"
             case s.MakeArray(elements):
                 text = f"[{', '.join(map(self.text, elements, self._alike(elements, known)))}]"
+            case s.MakeOptional((), type_):
+                text = "nil" if known else f"Optional<{print_type(type_.wrapped)}>.none"
+            case s.MakeOptional((element,)):
+                text = f"Optional.some({self.text(element, known)})"  # Swift cannot differentiate `Optional(a)`
+            case s.Coalesce(value, fallback):
+                tested = self.text(value, False, Precedence.CASTING)
+                return f"{tested} ?? {self.text(fallback, True, Precedence.COALESCING)}", Precedence.COALESCING
+            case s.Chain(value, name):
+                # Anything that followed would be part of the chain.
+                return f"{self._base(value)}?.{print_name(name)}", Precedence.PREFIX
+            case s.Attempt(value, forced):
+                return f"try{'!' if forced else '?'} {self.text(value, False)}", Precedence.TERNARY
             case s.MakeStruct():
                 text = self._make_struct(expression)
             case s.Call(key, type_arguments):
@@ -205,6 +222,10 @@ class ExpressionPrinter:
                 text = f"{print_type(operation.type)}.{spelling}({listed})"
             case Form.PROPERTY:
                 text = f"{self._base(arguments[0])}.{spelling}"
+            case Form.SUFFIX:
+                text = f"{self._base(arguments[0])}{spelling}"
+            case Form.NIL_TEST:
+                return f"{self.text(arguments[0], False, Precedence.COALESCING)} {spelling}", Precedence.COMPARISON
             case Form.LABELLED_AT:
                 text = f"{spelling}(at: {self.text(arguments[0], False)})"
             case Form.INITIALIZER:

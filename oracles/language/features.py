@@ -13,6 +13,7 @@ from oracles.language.types import (
     VOID,
     ArrayType,
     FunctionType,
+    OptionalType,
     StructType,
     TrackedType,
     TupleType,
@@ -53,6 +54,11 @@ FEATURES = {
     "function-value": "differentiable function values",
     "closure": "closures",
     "without-derivative": "withoutDerivative",
+    "optional": "Optionals",
+    "throws": "throwing functions, try and do-catch",
+    "defer": "defer statements",
+    "nested-function": "functions inside functions, and captures of active values",
+    "custom-derivative": "functions with a @derivative",
 }
 # The ways in which a target may lower arrays, the simplest first. Each has words that complete "an array that ...".
 STORAGES = {
@@ -74,6 +80,8 @@ _OF_NODE: dict[type, str] = {
     s.RequirementCall: "call",
     s.Append: "array-append",
     s.Closure: "closure",
+    s.Defer: "defer",
+    **dict.fromkeys((s.Throw, s.Do, s.Attempt), "throws"),
 }
 _OF_PRIMITIVE = {
     **dict.fromkeys((*UNARY_MATHS, "pow", "fma"), "maths"),
@@ -85,6 +93,7 @@ _OF_PRIMITIVE = {
 _OF_TYPE: dict[type, str] = {
     TrackedType: "tracked",
     ArrayType: "array",
+    OptionalType: "optional",
     TupleType: "tuple",
     StructType: "struct",
     FunctionType: "function-value",
@@ -153,6 +162,7 @@ class _Survey:
                 found.add("array-concatenate" if node.primitive == "concatenate" else "compound-assignment")
             elif isinstance(node, s.Closure):
                 own_returns += sum(type(statement) is s.Return for statement in node.body)
+                found.update(["nested-function"] * node.nested)
             elif kind is s.Return:
                 returns += 1
         if returns > own_returns:
@@ -163,6 +173,10 @@ class _Survey:
 def _of_signature(function: Function) -> Iterator[str]:
     if function.generics:
         yield "generic"
+    if function.throws:
+        yield "throws"
+    if function.custom_derivative:
+        yield "custom-derivative"
     if function.kind is not FunctionKind.FREE:
         yield "method"
     for position, parameter in enumerate(function.parameters):

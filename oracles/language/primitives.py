@@ -12,6 +12,8 @@ class Form(Enum):
     FUNCTION = auto()  # sin(a)
     STATIC = auto()  # Double.minimum(a, b)
     PROPERTY = auto()  # a.count
+    SUFFIX = auto()  # a!
+    NIL_TEST = auto()  # a != nil
     INITIALIZER = auto()  # Double(a), named by the type of the result
     LABELLED_AT = auto()  # withoutDerivative(at: a)
 
@@ -57,6 +59,8 @@ PRIMITIVES = {
         Primitive("untrack", Form.PROPERTY, "value", 1),
         Primitive("without_derivative", Form.LABELLED_AT, "withoutDerivative", 1),  # on any type
         Primitive("concatenate", Form.INFIX, "+", 2),
+        Primitive("unwrap", Form.SUFFIX, "!", 1),
+        Primitive("has_value", Form.NIL_TEST, "!= nil", 1, False),
         Primitive("count", Form.PROPERTY, "count", 1, False),
         Primitive("is_empty", Form.PROPERTY, "isEmpty", 1, False),
     )

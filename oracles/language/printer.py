@@ -9,8 +9,10 @@ from dataclasses import replace
 from oracles.language import prelude
 from oracles.language import syntax as s
 from oracles.language.case import Value
+from oracles.language.derivative_printer import derivative_text
+from oracles.language.derivatives import derivative_name
 from oracles.language.expression_printer import FROM_C_LIBRARY, ProgramNames
-from oracles.language.program import Function, FunctionKind, Generic, Parameter, Program, Protocol, Struct
+from oracles.language.program import Function, FunctionKind, Generic, Parameter, Program, Protocol, Struct, Throws
 from oracles.language.spelling import (
     DIFFERENTIABLE,
     is_operator,
@@ -34,7 +36,14 @@ from oracles.language.types import (
 )
 from oracles.language.walk import descendants
 
-__all__ = ["can_be_marked_differentiable", "print_declarations", "print_program", "print_type", "print_value"]
+__all__ = [
+    "can_be_marked_differentiable",
+    "print_declarations",
+    "print_derivative",
+    "print_program",
+    "print_type",
+    "print_value",
+]
 
 
 def print_program(program: Program) -> str:
@@ -54,6 +63,11 @@ def print_declarations(program: Program) -> str:
     """The program without the imports and the definition of Tracked. Programs that differ have different texts."""
     storage = f"// storage: {program.storage}\n" if program.storage else ""
     return storage + "\n\n".join(_DeclarationPrinter(program).declarations()) + "\n"
+
+
+def print_derivative(function: Function, program: Program) -> str:
+    """Of a function that has a custom one."""
+    return _DeclarationPrinter(program).derivative(function, 0)
 
 
 def print_value(value: Value, type_: Type, program: Program) -> str:
@@ -103,6 +117,10 @@ class _DeclarationPrinter:
             self.conformances.setdefault(_holder(conformance.type), []).append(conformance.protocol)
 
     def declarations(self) -> Iterator[str]:
+        if self.program.can_throw or any(
+            isinstance(node, s.Throw) for each in self.program.functions for node in descendants(each)
+        ):
+            yield f"struct {self.program.error_name}: Error {{}}"
         yield from map(self._protocol, self.program.protocols)
         yield from self._extensions()
         yield from map(self._struct, self.program.structs)
@@ -151,7 +169,13 @@ class _DeclarationPrinter:
     def _function(self, function: Function, depth: int) -> str:
         attribute = f"{DIFFERENTIABLE}\n{INDENT * depth}" * self._is_marked(function, function.generics)
         body = StatementPrinter(self.names, function, depth).block(function.body)
-        return f"{attribute}{self._signature(function)} {body}"
+        inlining = f"@inline({function.inlining})\n{INDENT * depth}" if function.inlining else ""
+        derivative = f"\n\n{INDENT * depth}{self.derivative(function, depth)}" if function.custom_derivative else ""
+        return f"{inlining}{attribute}{self._signature(function)} {body}{derivative}"
+
+    def derivative(self, function: Function, depth: int) -> str:
+        head = self._signature(replace(function, name=derivative_name(function), result=VOID))
+        return derivative_text(function, head, self.names, depth)
 
     def _is_marked(self, function: Function, generics: Sequence[Generic]) -> bool:
         return function.differentiable and can_be_marked_differentiable(function, self.program, generics)
@@ -169,7 +193,10 @@ class _DeclarationPrinter:
         own = function.generics[len(function.owner.arguments) if isinstance(function.owner, StructType) else 0 :]
         listed = ", ".join(_parameter(each, function) for each in parameters)
         result = "" if function.result == VOID else f" -> {print_type(function.result)}"
-        return f"{modifiers}func {name}{_generics(own)}({listed}){result}{_where(own)}"
+        effects = {None: "", Throws.ANY: " throws", Throws.TYPED: f" throws({self.program.error_name})"}[
+            function.throws
+        ]
+        return f"{modifiers}func {name}{_generics(own)}({listed}){effects}{result}{_where(own)}"
 
 
 def _holder(owner: Type | None) -> Type | str | None:

@@ -6,12 +6,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
+from itertools import count
 
 from oracles.language.syntax import Block, Located
 from oracles.language.types import (
     REALS,
     ArrayType,
     FunctionType,
+    OptionalType,
     ScalarType,
     StructType,
     TrackedType,
@@ -20,6 +22,8 @@ from oracles.language.types import (
     TypeParameter,
     substitute,
 )
+
+INLINING = ("never", "__always")  # what `@inline` takes
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +49,11 @@ class FunctionKind(Enum):
     STATIC = auto()  # operators too: their name is their sign
 
 
+class Throws(Enum):
+    ANY = auto()
+    TYPED = auto()  # `throws(Oops)`
+
+
 @dataclass(frozen=True, slots=True)
 class Function(Located):
     """`key` is unique in the program; `name` is what the source says, and may be overloaded.
@@ -62,6 +71,9 @@ class Function(Located):
     kind: FunctionKind = FunctionKind.FREE
     owner: Type | None = None
     differentiable: bool = True  # whether it is marked @differentiable(reverse)
+    throws: Throws | None = None
+    inlining: str | None = None  # one of INLINING
+    custom_derivative: bool = False  # it has one of the form that `derivatives` prints
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,6 +151,16 @@ class Program:
     def struct_by_name(self) -> dict[str, Struct]:
         return {struct.name: struct for struct in self.structs}
 
+    @cached_property
+    def can_throw(self) -> bool:
+        return any(function.throws for function in self.functions)
+
+    @cached_property
+    def error_name(self) -> str:
+        """Of the struct that the printer adds for `throw`."""
+        taken = {each.name for each in self.structs} | {each.name for each in self.protocols}
+        return next(name for length in count() if (name := "Oops" + "_" * length) not in taken)
+
     @property
     def entry_function(self) -> Function:
         return self.function_by_key[self.entry]
@@ -167,7 +189,7 @@ class Program:
                 return type_ in REALS
             case TrackedType():
                 return True
-            case ArrayType(element):
+            case ArrayType(element) | OptionalType(element):
                 return not isinstance(element, TupleType) and self.is_differentiable(element, generics)
             case TupleType(elements):
                 return any(self.is_differentiable(each, generics) for each in elements)

@@ -12,6 +12,7 @@ from oracles.language.types import (
     REALS,
     SELF,
     ArrayType,
+    OptionalType,
     ScalarType,
     StructType,
     TrackedType,
@@ -40,6 +41,8 @@ class Rules:
         match bound:
             case "Differentiable" if isinstance(type_, ArrayType):
                 return self.conforms(type_.element, bound)
+            case "Differentiable" if isinstance(type_, OptionalType):
+                return self.conforms(type_.wrapped, bound)
             case "Differentiable" if isinstance(type_, StructType):
                 return self.program.struct_by_name[type_.name].differentiable
             case "Differentiable":
@@ -77,8 +80,10 @@ class Rules:
         match primitive, operand:
             case ("without_derivative", _) | ("concatenate", ArrayType()):
                 return operand
-            case ("not", ScalarType("Bool")) | ("is_empty", ArrayType()):
+            case ("not", ScalarType("Bool")) | ("is_empty", ArrayType()) | ("has_value", OptionalType()):
                 return BOOL
+            case "unwrap", OptionalType(wrapped):
+                return wrapped
             case ("rem", ScalarType("Int")) | ("count", ArrayType()):
                 return INT
             case "abs" | "min" | "max" | "convert", _ if operand in NUMBERS:

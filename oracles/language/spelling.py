@@ -9,6 +9,7 @@ from oracles.language.types import (
     VOID,
     ArrayType,
     FunctionType,
+    OptionalType,
     ScalarType,
     StructType,
     TrackedType,
@@ -26,12 +27,13 @@ class Precedence(IntEnum):
     DISJUNCTION = 2
     CONJUNCTION = 3
     COMPARISON = 4
-    CASTING = 5
-    RANGE = 6
-    ADDITION = 7
-    MULTIPLICATION = 8
-    PREFIX = 9
-    POSTFIX = 10
+    COALESCING = 5
+    CASTING = 6
+    RANGE = 7
+    ADDITION = 8
+    MULTIPLICATION = 9
+    PREFIX = 10
+    POSTFIX = 11
 
 
 INFIX_PRECEDENCE = {
@@ -39,6 +41,7 @@ INFIX_PRECEDENCE = {
     "||": Precedence.DISJUNCTION,
     "&&": Precedence.CONJUNCTION,
     **dict.fromkeys(("<", "<=", ">", ">=", "==", "!="), Precedence.COMPARISON),
+    "??": Precedence.COALESCING,
     **dict.fromkeys(("..<", "..."), Precedence.RANGE),
     **dict.fromkeys(("+", "-"), Precedence.ADDITION),
     **dict.fromkeys(("*", "/", "%"), Precedence.MULTIPLICATION),
@@ -80,6 +83,8 @@ def print_type(type_: Type) -> str:
             return f"Tracked<{scalar.name}>"
         case ArrayType(element):
             return f"[{print_type(element)}]"
+        case OptionalType(wrapped):
+            return f"{print_type(wrapped)}?"
         case TupleType(elements):
             return "Void" if type_ == VOID else print_tuple(type_, [print_type(each) for each in elements])
         case StructType(name, arguments):

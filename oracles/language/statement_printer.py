@@ -18,6 +18,7 @@ class StatementPrinter:
     def __init__(self, names: ProgramNames, function: Function, depth: int) -> None:
         self.expression = ExpressionPrinter(names, function, self._closure_body).whole
         self.depth = depth
+        self.error_name = names.program.error_name
 
     def block(self, block: s.Block) -> str:
         return f"{{{self._lines(block)}}}" if block else "{}"
@@ -40,6 +41,13 @@ class StatementPrinter:
     def _statement(self, statement: s.Statement) -> str:
         expression = self.expression
         match statement:
+            case s.Declare(name, value=s.Closure(parameters, body, type_, nested=True)):
+                listed = (
+                    f"_ {print_name(each)}: {print_type(own)}"
+                    for each, own in zip(parameters, type_.parameters, strict=True)
+                )
+                result = "" if type_.result == VOID else f" -> {print_type(type_.result)}"
+                return f"func {print_name(name)}({', '.join(listed)}){result} {self.block(body)}"
             case s.Declare(name, type_, mutable, value):
                 is_inferred = value and not needs_context(value) and print_type(value.type) == print_type(type_)
                 annotation = "" if is_inferred else f": {print_type(type_)}"
@@ -55,15 +63,15 @@ class StatementPrinter:
                 return f"{expression(place)}.append({expression(value)})"
             case s.Evaluate(value):
                 return ("" if value.type == VOID else "_ = ") + expression(value, False, Precedence.ASSIGNMENT)
-            case s.If(condition, then, otherwise):
-                return f"if {expression(condition)} {self.block(then)}{self._else(otherwise)}"
-            case s.Guard(condition, otherwise):
-                return f"guard {expression(condition)} else {self.block(otherwise)}"
+            case s.If(_, then, otherwise):
+                return f"if {self._test(statement)} {self.block(then)}{self._else(otherwise)}"
+            case s.Guard(_, otherwise):
+                return f"guard {self._test(statement)} else {self.block(otherwise)}"
             case s.For(variable, body=body, label=label):
                 head = f"for {print_name(variable or '_')} in {self._sequence(statement)}"
                 return f"{_label(label)}{head} {self.block(body)}"
-            case s.While(condition, body, label):
-                return f"{_label(label)}while {expression(condition)} {self.block(body)}"
+            case s.While(_, body, label):
+                return f"{_label(label)}while {self._test(statement)} {self.block(body)}"
             case s.Repeat(body, condition, label):
                 return f"{_label(label)}repeat {self.block(body)} while {expression(condition)}"
             case s.Break(label) | s.Continue(label):
@@ -71,6 +79,17 @@ class StatementPrinter:
                 return f"{word} {print_name(label)}" if label else word
             case s.Return(value):
                 return "return" if value is None else f"return {expression(value)}"
+            case s.Throw():
+                return f"throw {self.error_name}()"
+            case s.Do(body, handler):
+                return f"do {self.block(body)} catch {self.block(handler)}"
+            case s.Defer(body):
+                return f"defer {self.block(body)}"
+
+    def _test(self, statement: s.If | s.Guard | s.While) -> str:
+        if statement.binds:
+            return f"let {print_name(statement.binds)} = {self.expression(statement.condition, False)}"
+        return self.expression(statement.condition)
 
     def _else(self, otherwise: s.Block) -> str:
         match otherwise:

@@ -12,7 +12,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from oracles.language.types import BOOL, ArrayType, FunctionType, StructType, TupleType, Type
+from oracles.language.types import BOOL, ArrayType, FunctionType, OptionalType, StructType, TupleType, Type
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +97,41 @@ class MakeArray:
 
 
 @dataclass(frozen=True, slots=True)
+class MakeOptional:
+    """`nil` has no element, and any other has one."""
+
+    elements: tuple[Expression, ...]
+    type: OptionalType
+
+
+@dataclass(frozen=True, slots=True)
+class Coalesce:
+    """`value ?? fallback`, which evaluates `fallback` only if it must."""
+
+    value: Expression
+    fallback: Expression
+    type: Type
+
+
+@dataclass(frozen=True, slots=True)
+class Chain:
+    """`value?.name`, for a stored field that is no Optional itself."""
+
+    value: Expression
+    name: str
+    type: OptionalType
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    """`try! value` if it is forced, and else `try? value`. A plain `try` has no node: the printer adds it."""
+
+    value: Expression
+    forced: bool
+    type: Type
+
+
+@dataclass(frozen=True, slots=True)
 class MakeStruct:
     """The memberwise initializer: one argument per field."""
 
@@ -149,11 +184,16 @@ class FunctionReference:
 
 @dataclass(frozen=True, slots=True)
 class Closure:
-    """It captures the constants (`let` variables and plain parameters) that its body names."""
+    """It captures the constants (`let` variables and plain parameters) that its body names.
+
+    One that is `nested` is a `func` inside a function: the value of a `let` that is only ever called. It may read
+    and write any variable in scope, and its type need not be differentiable.
+    """
 
     parameters: tuple[str, ...]
     body: Block
     type: FunctionType
+    nested: bool = False
 
 
 # A place is a mutable Variable, or a Member, Element or Subscript of a place.
@@ -168,6 +208,10 @@ Expression = (
     | Ternary
     | MakeTuple
     | MakeArray
+    | MakeOptional
+    | Coalesce
+    | Chain
+    | Attempt
     | MakeStruct
     | Call
     | RequirementCall
@@ -225,9 +269,12 @@ class Evaluate(Located):
 
 @dataclass(frozen=True, slots=True)
 class If(Located):
+    """Where a statement `binds` a name, as `if let` does, its condition is an Optional."""
+
     condition: Expression
     then: Block
     otherwise: Block = ()
+    binds: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -236,6 +283,7 @@ class Guard(Located):
 
     condition: Expression
     otherwise: Block
+    binds: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -259,6 +307,7 @@ class While(Located):
     condition: Expression
     body: Block
     label: str | None = None
+    binds: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -285,6 +334,24 @@ class Return(Located):
     value: Expression | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Throw(Located):
+    """There is one error, and it carries nothing."""
+
+
+@dataclass(frozen=True, slots=True)
+class Do(Located):
+    body: Block
+    handler: Block
+
+
+@dataclass(frozen=True, slots=True)
+class Defer(Located):
+    """The body runs when control leaves the enclosing block, and nothing leaves the body early."""
+
+    body: Block
+
+
 Statement = (
     Declare
     | Destructure
@@ -299,5 +366,8 @@ Statement = (
     | Break
     | Continue
     | Return
+    | Throw
+    | Do
+    | Defer
 )
 Block = tuple[Statement, ...]

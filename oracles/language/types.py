@@ -24,6 +24,11 @@ class ArrayType:
 
 
 @dataclass(frozen=True, slots=True)
+class OptionalType:
+    wrapped: Type
+
+
+@dataclass(frozen=True, slots=True)
 class TupleType:
     """Labels, if any, are one per element. They only affect spelling, so they do not count in equality."""
 
@@ -50,7 +55,7 @@ class TypeParameter:
     name: str
 
 
-Type = ScalarType | TrackedType | ArrayType | TupleType | StructType | FunctionType | TypeParameter
+Type = ScalarType | TrackedType | ArrayType | OptionalType | TupleType | StructType | FunctionType | TypeParameter
 
 FLOAT = ScalarType("Float")
 DOUBLE = ScalarType("Double")
@@ -72,6 +77,8 @@ def substitute(type_: Type, bindings: Mapping[str, Type]) -> Type:
             return bindings.get(name, type_)
         case ArrayType(element):
             return ArrayType(substitute(element, bindings))
+        case OptionalType(wrapped):
+            return OptionalType(substitute(wrapped, bindings))
         case TupleType(elements, labels):
             return TupleType(tuple(substitute(each, bindings) for each in elements), labels)
         case StructType(name, arguments):
@@ -86,7 +93,7 @@ def component_types(type_: Type) -> Iterator[Type]:
     """The type and all that are spelled inside it. A struct's fields are not."""
     yield type_
     match type_:
-        case TrackedType(inner) | ArrayType(inner):
+        case TrackedType(inner) | ArrayType(inner) | OptionalType(inner):
             yield from component_types(inner)
         case TupleType(parts) | StructType(_, parts):
             for part in parts:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable
 from graphlib import CycleError, TopologicalSorter
 
+from oracles.language.derivatives import can_have_derivative
 from oracles.language.primitives import PRIMITIVES
 from oracles.language.program import Conformance, Function, FunctionKind, Generic, Program, Struct, Witness
 from oracles.language.rules import STANDARD_BOUNDS, Rules, signature_of
@@ -12,6 +13,7 @@ from oracles.language.spelling import is_operator, print_type
 from oracles.language.types import (
     SELF,
     FunctionType,
+    OptionalType,
     StructType,
     TrackedType,
     TypeParameter,
@@ -84,6 +86,7 @@ def implements(witness: Witness, requirement: Function, conformance: Conformance
     function = program.function_by_key.get(witness.implementation)
     return (
         function is not None
+        and not function.throws
         and signature_of(function) == signature_of(requirement, conforming)
         and {generic.name for generic in function.generics} == parameters_in(conforming)
         and (is_operator(function.name) or (function.owner, function.kind) == (conforming, requirement.kind))
@@ -149,6 +152,8 @@ def _check_function(function: Function, program: Program, signatures: set[Hashab
     signature = (function.owner, function.kind, function.generics, signature_of(function))
     require(signature not in signatures, f"the function '{function.name}' is declared twice")
     signatures.add(signature)
+    is_derivable = not function.custom_derivative or can_have_derivative(function, program)
+    require(is_derivable, "custom derivatives of such functions are not supported")
     validator.check_body()
 
 
@@ -176,9 +181,13 @@ def _check_entry(program: Program) -> None:
     entry = program.entry_function
     require(entry.kind is FunctionKind.FREE, "an entry that is a method is not supported", entry)
     require(not entry.generics, "a generic entry is not supported; call it from one that is not", entry)
+    require(not entry.throws, "an entry that throws is not supported; call it from one that does not", entry)
     pending = [entry.result, *(parameter.type for parameter in entry.parameters)]
     while pending:
         for part in component_types(pending.pop()):
             require(not isinstance(part, FunctionType), "an entry cannot take or return function values", entry)
+            require(
+                not isinstance(part, OptionalType), "Optionals in an entry's signature are not supported", entry
+            )
             if isinstance(part, StructType):
                 pending += program.field_types(part)

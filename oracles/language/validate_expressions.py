@@ -9,7 +9,7 @@ from itertools import combinations
 
 from oracles.language import syntax as s
 from oracles.language.primitives import PRIMITIVES
-from oracles.language.program import Function, Generic, Program, bind
+from oracles.language.program import Function, Generic, Program, Throws, bind
 from oracles.language.rules import NUMBERS, Rules
 from oracles.language.spelling import print_type
 from oracles.language.types import (
@@ -19,6 +19,7 @@ from oracles.language.types import (
     SELF,
     ArrayType,
     FunctionType,
+    OptionalType,
     StructType,
     TrackedType,
     TupleType,
@@ -53,6 +54,7 @@ class Binding:
     mutable: bool
     closure_depth: int
     loop_depth: int
+    is_nested_function: bool = False
 
 
 class TypeValidator:
@@ -69,6 +71,13 @@ class TypeValidator:
                     require(name in self.rules.generics, f"unknown type '{name}'")
                 case TrackedType(scalar):
                     require(scalar in REALS, "Tracked holds a Float or a Double")
+                case OptionalType(wrapped):
+                    is_plain = not isinstance(wrapped, OptionalType | FunctionType)
+                    require(is_plain, "Optionals of Optionals and of functions are not supported")
+                    is_varying = isinstance(wrapped, TupleType) and self.program.is_differentiable(
+                        wrapped, self.generics
+                    )
+                    require(not is_varying, "Optionals of tuples with derivatives are not supported")
                 case TupleType(elements):
                     require(len(elements) != 1, "a tuple cannot have one element")
                 case StructType(name, arguments):
@@ -96,6 +105,7 @@ class ExpressionValidator(TypeValidator, ABC):
         self.scope: dict[str, Binding] = {}
         self.unset: frozenset[str] = frozenset()  # variables that some path has not assigned
         self.closure_depth = 0
+        self.may_throw: Throws | None = None  # what may be thrown here
 
     def check(self, expression: s.Expression, expected: Type) -> None:
         require_type(self.type_of(expression), expected)
@@ -111,6 +121,7 @@ class ExpressionValidator(TypeValidator, ABC):
             case s.Variable(name):
                 if name in self.unset:
                     raise InvalidProgramError(f"'{name}' is used before it has a value")
+                require(not self.binding(name).is_nested_function, "nested functions as values are not supported")
                 return self.binding(name).type
             case s.Operation(primitive, arguments, type_):
                 return self._operation(primitive, arguments, type_)
@@ -134,6 +145,22 @@ class ExpressionValidator(TypeValidator, ABC):
                 if not elements:
                     self.check_type(type_)
                 self._check_all(elements, [type_.element] * len(elements))
+            case s.MakeOptional(elements, type_):
+                require(isinstance(type_, OptionalType) and len(elements) < 2, "this must be an Optional")
+                self._check_all(elements, [type_.wrapped] * len(elements))
+                self.check_type(type_)
+            case s.Coalesce(value, fallback, type_):
+                self._check_all((value, fallback), (OptionalType(type_), type_))
+            case s.Chain(value, name, type_):
+                wrapped = self.wrapped_by(value)
+                self.check_type(type_)
+                return OptionalType(self._projection(s.Member(value, name, wrapped), wrapped))
+            case s.Attempt(value, forced, type_):
+                outer, self.may_throw = self.may_throw, Throws.ANY
+                attempted = self.type_of(value)
+                self.may_throw = outer
+                self.check_type(type_)
+                return attempted if forced else OptionalType(attempted)
             case s.MakeStruct(arguments, type_):
                 require(isinstance(type_, StructType), "an initializer must make a struct")
                 self.check_type(type_)
@@ -148,7 +175,14 @@ class ExpressionValidator(TypeValidator, ABC):
                         return self._call(self.program.requirement_by_key[key], {SELF.name: conforming}, arguments)
                 raise InvalidProgramError(f"unknown requirement '{key}'")
             case s.ValueCall(callee, arguments):
-                if not isinstance(called := self.type_of(callee), FunctionType):
+                is_nested = isinstance(callee, s.Variable) and self.binding(callee.name).is_nested_function
+                called = (
+                    self.binding(callee.name).type
+                    if is_nested and isinstance(callee, s.Variable)
+                    else self.type_of(callee)
+                )
+                require_type(callee.type, called)
+                if not isinstance(called, FunctionType):
                     raise InvalidProgramError(f"{print_type(called)} is not a function")
                 self._check_all(arguments, called.parameters)
                 return called.result
@@ -157,10 +191,12 @@ class ExpressionValidator(TypeValidator, ABC):
                 self.check_type(type_)
                 is_plain = function.owner is None and not any(each.inout for each in function.parameters)
                 require(is_plain, "only a free function without inout parameters can be a value")
+                require(not function.throws, "throwing functions as values are not supported")
                 return substitute(
                     FunctionType(tuple(p.type for p in function.parameters), function.result), bindings
                 )
             case s.Closure():
+                require(not expression.nested, "a nested function must be declared")
                 self.check_closure(expression)
         return expression.type
 
@@ -171,9 +207,20 @@ class ExpressionValidator(TypeValidator, ABC):
         binding = self.scope.get(name)
         if binding is None:
             raise InvalidProgramError(f"'{name}' is not in scope")
+        if binding.is_nested_function and binding.closure_depth != self.closure_depth:
+            raise InvalidProgramError("closures that call nested functions are not supported")
         if binding.mutable and binding.closure_depth != self.closure_depth:
             raise InvalidProgramError(f"closures that capture variables are not supported; make '{name}' a `let`")
         return binding
+
+    def wrapped_by(self, optional: s.Expression) -> Type:
+        if not isinstance(type_ := self.type_of(optional), OptionalType):
+            raise InvalidProgramError(f"{print_type(type_)} is not an Optional")
+        return type_.wrapped
+
+    def check_throw(self, thrown: Throws) -> None:
+        require(self.may_throw is not None, "nothing here handles an error; add `throws`, or `do` and `catch`")
+        require(self.may_throw in (thrown, Throws.ANY), "a function with typed throws cannot pass on any error")
 
     def _check_all(self, expressions: Sequence[s.Expression], types: Sequence[Type]) -> None:
         require(len(expressions) == len(types), "wrong number of arguments")
@@ -215,6 +262,8 @@ class ExpressionValidator(TypeValidator, ABC):
 
     def _call(self, callee: Function, bindings: dict[str, Type], arguments: Sequence[s.Expression]) -> Type:
         self._check_all(arguments, [substitute(parameter.type, bindings) for parameter in callee.parameters])
+        if callee.throws:
+            self.check_throw(callee.throws)
         places = [argument for argument, each in zip(arguments, callee.parameters, strict=True) if each.inout]
         for first, second in combinations([self.writable_path(place) for place in places], 2):
             if all(one == other for one, other in zip(first, second, strict=False)):

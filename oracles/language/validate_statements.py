@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from oracles.language import syntax as s
 from oracles.language.primitives import ARITHMETIC
-from oracles.language.program import Function, Program
+from oracles.language.program import Function, Program, Throws
 from oracles.language.spelling import print_type
 from oracles.language.types import BOOL, INT, VOID, ArrayType, FunctionType, TupleType, Type
 from oracles.language.validate_expressions import Binding, ExpressionValidator, InvalidProgramError, require
+from oracles.language.walk import descendants
 
 _COMPOUND = frozenset((*ARITHMETIC, "rem", "concatenate"))
 _TRUE = s.Literal(True, BOOL)
@@ -36,7 +37,8 @@ class BodyValidator(ExpressionValidator):
     def __init__(self, program: Program, function: Function) -> None:
         super().__init__(program, function.generics)
         self.function = function
-        self.result = function.result
+        self.result: Type | None = function.result  # None where nothing may return
+        self.may_throw = function.throws
         self.declared: set[str] = set()
         self.loops: list[_Loop] = []
         self.reachable = True
@@ -51,17 +53,55 @@ class BodyValidator(ExpressionValidator):
         require(isinstance(closure.type, FunctionType), "a closure must be a function")
         self.check_type(closure.type)
         require(len(closure.parameters) == len(closure.type.parameters), "wrong number of closure parameters")
-        outer = self.result, self.loops, self._flow()
-        self.result, self.loops, self.reachable = closure.type.result, [], True
         self.closure_depth += 1
-        self._returning_block(closure.body, zip(closure.parameters, closure.type.parameters, strict=True))
+        self._inner_body(
+            closure.body, closure.type.result, zip(closure.parameters, closure.type.parameters, strict=True)
+        )
         self.closure_depth -= 1
-        self.result, self.loops, (self.reachable, self.unset, self.fresh) = outer
+
+    def _nested_function(self, declared: s.Declare, closure: s.Closure) -> None:
+        type_ = closure.type
+        require(type_ == declared.type and not declared.mutable, "a nested function is a constant")
+        require(len(closure.parameters) == len(type_.parameters), "wrong number of parameters")
+        for each in (*type_.parameters, type_.result):
+            require(not isinstance(each, FunctionType), "nested functions of function values are not supported")
+            self.check_type(each)
+        self._inner_body(closure.body, type_.result, zip(closure.parameters, type_.parameters, strict=True))
+        self._declare(declared.name, type_, False)
+        self.scope[declared.name].is_nested_function = True
+
+    def _inner_body(self, body: s.Block, result: Type | None, constants: Iterable[tuple[str, Type]] = ()) -> None:
+        """Code that runs at another time, so nothing jumps or is thrown out of it, and it initializes nothing."""
+        if early := self.unset and self.unset & {
+            each.name for each in descendants(body) if type(each) is s.Variable
+        }:
+            raise InvalidProgramError(f"'{min(early)}' is used before it has a value")
+        outer = self.result, self.loops, self.may_throw, self._flow()
+        self.result, self.loops, self.may_throw, self.reachable = result, [], None, True
+        self._returning_block(body, constants)
+        self.result, self.loops, self.may_throw, (self.reachable, self.unset, self.fresh) = outer
 
     def _returning_block(self, body: s.Block, constants: Iterable[tuple[str, Type]] = ()) -> None:
         self._block(body, constants)
-        if self.reachable and self.result != VOID:
+        if self.reachable and self.result is not None and self.result != VOID:
             raise InvalidProgramError(f"a path ends without returning {print_type(self.result)}")
+
+    def _tested(self, statement: s.If | s.Guard | s.While) -> list[tuple[str, Type]]:
+        """Check its condition, and give the variable that it binds, if any."""
+        if statement.binds:
+            return [(statement.binds, self.wrapped_by(statement.condition))]
+        self.check(statement.condition, BOOL)
+        return []
+
+    def _do(self, statement: s.Do) -> None:
+        before, outer, self.may_throw = self._flow(), self.may_throw, Throws.ANY
+        self._block(statement.body)
+        after_body, self.may_throw = self._flow(), outer
+        assigned = (each.place for each in descendants(statement.body) if isinstance(each, s.Assign))
+        self.reachable, self.unset = before.reachable, before.unset
+        self.fresh = before.fresh - {each.name for each in assigned if isinstance(each, s.Variable)}
+        self._block(statement.handler)
+        self._join((after_body, self._flow()))
 
     def _declare(self, name: str, type_: Type, mutable: bool) -> None:
         if name in self.declared:
@@ -93,6 +133,8 @@ class BodyValidator(ExpressionValidator):
 
     def _statement(self, statement: s.Statement) -> None:
         match statement:
+            case s.Declare(value=s.Closure(nested=True) as closure):
+                self._nested_function(statement, closure)
             case s.Declare(name, type_, mutable, value):
                 if value is None:
                     self.check_type(type_)
@@ -115,20 +157,21 @@ class BodyValidator(ExpressionValidator):
                 self.writable_path(place)
             case s.Evaluate(value):
                 self.type_of(value)
-            case s.If(condition, then, otherwise):
-                self.check(condition, BOOL)
-                before = self._flow()
-                self._block(then)
+            case s.If(_, then, otherwise):
+                bound, before = self._tested(statement), self._flow()
+                self._block(then, bound)
                 after_then = self._flow()
                 self.reachable, self.unset, self.fresh = before
                 self._block(otherwise)
                 self._join((after_then, self._flow()))
-            case s.Guard(condition, otherwise):
-                self.check(condition, BOOL)
+            case s.Guard(_, otherwise):
+                bound = self._tested(statement)
                 before, self.reachable = self._flow(), True
                 self._block(otherwise)
                 require(not self.reachable, "the body of a guard must not fall through")
                 self.reachable, self.unset, self.fresh = before
+                for name, type_ in bound:
+                    self._declare(name, type_, False)
             case s.For() | s.While() | s.Repeat():
                 self._loop(statement)
             case s.Break(label) | s.Continue(label):
@@ -138,8 +181,17 @@ class BodyValidator(ExpressionValidator):
                 (loop.breaks if isinstance(statement, s.Break) else loop.continues).append(self._flow())
                 self._join(())
             case s.Return(value):
+                if self.result is None:
+                    raise InvalidProgramError("nothing can return from a `defer`")
                 self.check(value or s.MakeTuple((), VOID), self.result)
                 self._join(())
+            case s.Throw():
+                self.check_throw(Throws.TYPED)
+                self._join(())
+            case s.Do():
+                self._do(statement)
+            case s.Defer(body):
+                self._inner_body(body, None)
 
     def _assign(self, assign: s.Assign) -> None:
         place = assign.place
@@ -164,14 +216,14 @@ class BodyValidator(ExpressionValidator):
         return is_first and (binding.closure_depth, binding.loop_depth) == (self.closure_depth, len(self.loops))
 
     def _loop(self, statement: s.For | s.While | s.Repeat) -> None:
-        constants = []
+        constants: list[tuple[str, Type]] = []
         if isinstance(statement, s.For):
             self.check(statement.start, INT)
             self.check(statement.stop, INT)
             require(statement.step != 0, "a stride cannot be 0")
             constants = [(statement.variable, INT)] if statement.variable else []
         elif isinstance(statement, s.While):
-            self.check(statement.condition, BOOL)
+            constants = self._tested(statement)
         loop, at_test = _Loop(statement.label), self._flow()
         require(not loop.label or all(each.label != loop.label for each in self.loops), "a label is used twice")
         self.loops.append(loop)

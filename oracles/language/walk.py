@@ -26,6 +26,10 @@ _PARTS: dict[type, tuple[str, ...]] = {
     s.Ternary: ("condition", "if_true", "if_false"),
     s.MakeTuple: ("elements",),
     s.MakeArray: ("elements",),
+    s.MakeOptional: ("elements",),
+    s.Coalesce: ("value", "fallback"),
+    s.Chain: ("value",),
+    s.Attempt: ("value",),
     s.MakeStruct: ("arguments",),
     s.Call: ("arguments",),
     s.RequirementCall: ("arguments",),
@@ -45,9 +49,12 @@ _PARTS: dict[type, tuple[str, ...]] = {
     s.Break: (),
     s.Continue: (),
     s.Return: ("value",),
+    s.Throw: (),
+    s.Do: ("body", "handler"),
+    s.Defer: ("body",),
     Function: ("body",),
 }
-_BLOCK_FIELDS = frozenset({"body", "then", "otherwise"})
+_BLOCK_FIELDS = frozenset({"body", "then", "otherwise", "handler"})
 _GETTERS = {kind: tuple(map(attrgetter, names)) for kind, names in _PARTS.items()}
 
 
@@ -129,6 +136,8 @@ def declared_names(node: Node) -> tuple[str, ...]:
     match node:
         case s.Declare(name) | s.For(str(name)):
             return (name,)
+        case s.If(binds=str(name)) | s.Guard(binds=str(name)) | s.While(binds=str(name)):
+            return (name,)
         case s.Destructure(names):
             return tuple(name for name in names if name is not None)
         case s.Closure(parameters):
@@ -141,3 +150,14 @@ def root_of(place: Expression) -> Expression:
     while isinstance(place, s.Member | s.Element | s.Subscript):
         place = place.base
     return place
+
+
+def throwing_calls(expression: Expression, program: Program) -> Iterator[s.Call]:
+    """Those whose errors leave the expression."""
+    pending: list[Node] = [expression]
+    while pending:
+        node = pending.pop()
+        if type(node) is s.Call and (callee := program.function_by_key.get(node.function)) and callee.throws:
+            yield node
+        if not isinstance(node, s.Attempt | s.Closure):
+            pending += children(node)

@@ -9,12 +9,13 @@ from typing import Any
 
 from oracles.language import syntax
 from oracles.language.syntax import Expression
-from oracles.language.types import StructType, Type
+from oracles.language.types import OptionalType, StructType, Type
 from oracles.language.walk import descendants
+from oracles.numeric.defects import Defect, DefectError
 from oracles.numeric.places import Place, field_of
 from oracles.numeric.rules import same
 from oracles.numeric.scope import Scope
-from oracles.numeric.values import Array, Code, Datum, Frame, constant
+from oracles.numeric.values import Array, Code, Datum, Frame, ThrownError, constant
 
 
 def expression(node: Expression, scope: Scope) -> Code:
@@ -79,10 +80,40 @@ def _ternary(node: syntax.Ternary, scope: Scope) -> Code:
     return choice(condition, if_true, if_false, scope)
 
 
-def _make_array(node: syntax.MakeArray, scope: Scope) -> Code:
+def _make_array(node: syntax.MakeArray | syntax.MakeOptional, scope: Scope) -> Code:
     scope.operations += len(node.elements)
     elements = _list_of(_each(node.elements, scope))
     return lambda frame: Array.of(elements(frame))
+
+
+def _coalesce(node: syntax.Coalesce, scope: Scope) -> Code:
+    value, fallback = expression(node.value, scope), expression(node.fallback, scope)
+    fallback = scope.linker.watcher.event("branch", fallback)
+    return lambda frame: optional[0] if (optional := value(frame)).count else fallback(frame)
+
+
+def _chain(node: syntax.Chain, scope: Scope) -> Code:
+    assert isinstance(node.value.type, OptionalType)
+    whole = syntax.Variable("", node.value.type.wrapped)
+    value, (_, position) = (
+        expression(node.value, scope),
+        field_of(syntax.Member(whole, node.name, node.type), scope),
+    )
+    return lambda frame: Array.of([each[position] for each in value(frame).elements()])
+
+
+def _attempt(node: syntax.Attempt, scope: Scope) -> Code:
+    value = expression(node.value, scope)
+
+    def attempt(frame: Frame) -> Datum:
+        try:
+            return value(frame) if node.forced else Array.of([value(frame)])
+        except ThrownError:
+            if node.forced:
+                raise DefectError(Defect.TRAPS, "`try!` meets an error") from None
+            return Array.of([])
+
+    return attempt
 
 
 def _make_struct(node: syntax.MakeStruct, scope: Scope) -> Code:
@@ -116,10 +147,11 @@ def _call(key: str, type_arguments: Sequence[Type], arguments: Sequence[Expressi
         located = [(name, place, inner[name]) for name, place in places]
         for name, place, path in located:
             inner[name] = place.load(frame, path)
-        result = body(inner)
-        for name, place, path in located:
-            place.store(frame, path, produced(inner[name]))
-        return result
+        try:
+            return body(inner)
+        finally:  # what a callee wrote before it threw stays written
+            for name, place, path in located:
+                place.store(frame, path, produced(inner[name]))
 
     return call_with_inout
 
@@ -151,6 +183,13 @@ def _function_reference(node: syntax.FunctionReference, scope: Scope) -> Code:
 def _closure(node: syntax.Closure, scope: Scope) -> Code:
     """A captured number keeps its node, so the derivative flows through it."""
     body = scope.linker.closure(node.body, scope.bindings)
+    if node.nested:  # no two variables share a name, so it can run in its parent's frame
+
+        def in_frame(frame: Frame, arguments: list[Datum]) -> Datum:
+            frame.update(zip(node.parameters, arguments, strict=True))
+            return body(frame)
+
+        return lambda frame: lambda arguments: in_frame(frame, arguments)
     named = {each.name for each in descendants(node.body) if type(each) is syntax.Variable}
     return lambda frame: _function_value(body, node.parameters, {n: frame[n] for n in named if n in frame})
 
@@ -164,6 +203,10 @@ _TRANSLATORS: dict[type, Callable[[Any, Scope], Code]] = {
     syntax.Ternary: _ternary,
     syntax.MakeTuple: lambda node, scope: _list_of(_each(node.elements, scope)),
     syntax.MakeArray: _make_array,
+    syntax.MakeOptional: _make_array,
+    syntax.Coalesce: _coalesce,
+    syntax.Chain: _chain,
+    syntax.Attempt: _attempt,
     syntax.MakeStruct: _make_struct,
     syntax.Call: lambda node, scope: _call(node.function, node.type_arguments, node.arguments, scope),
     syntax.RequirementCall: _requirement_call,

@@ -64,9 +64,10 @@ class Interpreter:
             run.depth += 1
             if run.depth > MAX_CALL_DEPTH:
                 raise DefectError(Defect.TOO_DEEP, f"calls nest more than {MAX_CALL_DEPTH:,} deep")
-            result = frame[RESULT] if code(frame) else []
-            run.depth -= 1
-            return result
+            try:
+                return frame[RESULT] if code(frame) else []
+            finally:
+                run.depth -= 1
 
         return call
 

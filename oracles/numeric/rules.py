@@ -12,7 +12,7 @@ from oracles.numeric.arithmetic import Arithmetic, Library
 from oracles.numeric.integers import INTEGER_RULES, checked
 from oracles.numeric.precision import PRECISIONS, precision_of
 from oracles.numeric.run import Run
-from oracles.numeric.values import Datum, constant
+from oracles.numeric.values import Datum, constant, unwrapped
 
 Rule = Callable[..., Any]
 
@@ -47,6 +47,8 @@ OTHER_RULES: dict[str, Rule] = {
     "not": operator.not_,
     "without_derivative": constant,
     "count": operator.attrgetter("count"),
+    "unwrap": unwrapped,
+    "has_value": lambda optional: optional.count > 0,
     "is_empty": lambda array: not array.count,
 }
 

@@ -9,7 +9,7 @@ from oracles.numeric.defects import Defect, DefectError
 from oracles.numeric.expressions import choice, expression
 from oracles.numeric.places import Place
 from oracles.numeric.scope import Loop, Scope
-from oracles.numeric.values import Code, Frame
+from oracles.numeric.values import Code, Frame, ThrownError
 
 # Neither can be the name of a variable.
 RESULT = "<result>"  # where `return` leaves its value; also its signal
@@ -20,8 +20,11 @@ def block(statements: Block, scope: Scope, extra_operations: int = 0) -> Code:
     outer = scope.operations, scope.statement
     scope.operations = len(statements) + extra_operations
     codes = []
-    for statement in statements:
+    for position, statement in enumerate(statements):
         scope.statement = statement
+        if type(statement) is syntax.Defer:
+            codes.append(_deferring(block(statement.body, scope), block(statements[position + 1 :], scope)))
+            break
         codes.append(_TRANSLATORS[type(statement)](statement, scope))
     operations, charge = scope.operations, scope.linker.run.charge
     scope.operations, scope.statement = outer
@@ -39,6 +42,50 @@ def block(statements: Block, scope: Scope, extra_operations: int = 0) -> Code:
         return None
 
     return execute if operations else _nothing
+
+
+def _deferring(deferred: Code, rest: Code) -> Code:
+    def execute(frame: Frame) -> object:
+        try:
+            signal = rest(frame)
+        except ThrownError:
+            deferred(frame)
+            raise
+        result = frame.get(RESULT)
+        deferred(frame)
+        frame[RESULT] = result  # a nested function leaves its own result there too
+        return signal
+
+    return execute
+
+
+def _throw(frame: Frame) -> None:
+    raise ThrownError
+
+
+def _do(node: syntax.Do, scope: Scope) -> Code:
+    body, handler = block(node.body, scope), scope.linker.watcher.event("branch", block(node.handler, scope))
+
+    def execute(frame: Frame) -> object:
+        try:
+            return body(frame)
+        except ThrownError:
+            pass
+        return handler(frame)
+
+    return execute
+
+
+def _test(node: syntax.If | syntax.Guard | syntax.While | syntax.Repeat, scope: Scope) -> Code:
+    condition, name = expression(node.condition, scope), getattr(node, "binds", None)
+
+    def bind(frame: Frame) -> bool:
+        optional = condition(frame)
+        if optional.count and name:
+            frame[name] = optional[0]
+        return bool(optional.count)
+
+    return bind if name else condition
 
 
 def _nothing(frame: Frame) -> None:
@@ -107,8 +154,9 @@ def _return(node: syntax.Return, scope: Scope) -> Code:
     return _setting(RESULT, value, signal=RESULT)
 
 
-def _branch(condition: syntax.Expression, then: Block, otherwise: Block, scope: Scope) -> Code:
-    return choice(expression(condition, scope), block(then, scope), block(otherwise, scope), scope)
+def _branch(node: syntax.If | syntax.Guard, scope: Scope) -> Code:
+    then = node.then if isinstance(node, syntax.If) else ()
+    return choice(_test(node, scope), block(then, scope), block(node.otherwise, scope), scope)
 
 
 def _loop_body(node: syntax.For | syntax.While | syntax.Repeat, scope: Scope, head: int) -> tuple[Loop, Code]:
@@ -142,7 +190,7 @@ def _for(node: syntax.For, scope: Scope) -> Code:
 
 def _conditional_loop(node: syntax.While | syntax.Repeat, scope: Scope) -> Code:
     before = scope.operations
-    condition = expression(node.condition, scope)
+    condition = _test(node, scope)
     loop, body = _loop_body(node, scope, scope.operations - before)
     runs_once = isinstance(node, syntax.Repeat)
 
@@ -170,12 +218,14 @@ _TRANSLATORS: dict[type, Callable[[Any, Scope], Code]] = {
     syntax.Assign: _assign,
     syntax.Append: _append,
     syntax.Evaluate: _evaluate,
-    syntax.If: lambda node, scope: _branch(node.condition, node.then, node.otherwise, scope),
-    syntax.Guard: lambda node, scope: _branch(node.condition, (), node.otherwise, scope),
+    syntax.If: _branch,
+    syntax.Guard: _branch,
     syntax.For: _for,
     syntax.While: _conditional_loop,
     syntax.Repeat: _conditional_loop,
     syntax.Break: _jump,
     syntax.Continue: _jump,
     syntax.Return: _return,
+    syntax.Throw: lambda node, scope: _throw,
+    syntax.Do: _do,
 }

@@ -1,7 +1,8 @@
 """Values at run time. None is ever changed, so a copy costs nothing.
 
 A real number, Tracked or not, is a tuple: its value, a bound on that value's error, and its node on the tape.
-A struct or a tuple is a list. An Int, a Bool and a function are Python's own.
+A struct or a tuple is a list, and an Optional is an Array of no element or one.
+An Int, a Bool and a function are Python's own.
 """
 
 from __future__ import annotations
@@ -56,6 +57,16 @@ class Array:
     def copied(self, run: Run) -> list[Datum]:
         run.charge(self.count // _COPIES_PER_OPERATION)
         return self.elements()
+
+
+class ThrownError(Exception):
+    """The program's own error, on its way to a handler."""
+
+
+def unwrapped(optional: Array) -> Datum:
+    if not optional.count:
+        raise DefectError(Defect.TRAPS, "nil is unwrapped")
+    return optional[0]
 
 
 def constant(value: Datum) -> Datum:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -25,8 +25,17 @@ class Path(NamedTuple):
 @dataclass
 class Loop:
     label: str | None
+    deferred: int  # how many of the body's deferred blocks lie outside it
     breaks: list[Path] = field(default_factory=list)
     continues: list[Path] = field(default_factory=list)
+
+
+@dataclass
+class Handler:
+    """Where the errors of a `do` block, or of a `try?`, go."""
+
+    deferred: int
+    paths: list[Path] = field(default_factory=list)
 
 
 class Body(Builder):
@@ -42,6 +51,18 @@ class Body(Builder):
         self.reachable = True
         self.loops: list[Loop] = []
         self.returns: list[Path] = []
+        self.throws = False  # then its result is an Optional, which is nil for an error
+        self.handlers: list[Handler] = []
+        self.deferred: list[Callable[[], None]] = []  # each lowers a `defer` block once more
+
+    def run_deferred(self, kept: int) -> None:
+        """On a way out of the blocks that hold all but the first few."""
+        pending = self.deferred
+        for at in reversed(range(kept, len(pending))):
+            self.deferred = pending[:at]
+            if self.reachable:
+                pending[at]()
+        self.deferred = pending
 
     def leave(self, *values: Value) -> list[Path]:
         """The current path, if there is one, which is then no longer current."""
@@ -92,5 +113,6 @@ class Body(Builder):
         Builder(path.block, self.line).terminate(ops.JUMP, arguments, target)
 
     def leave_function(self, result: Value) -> None:
+        self.run_deferred(0)
         self.returns.append(Path(self.block, {}, [result, *(self.variables[name] for name in self.inouts)]))
         self.reachable = False

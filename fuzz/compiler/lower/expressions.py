@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from fuzz.compiler.ir import ops
 from fuzz.compiler.ir.builder import Builder
 from fuzz.compiler.ir.core import Constant, Function, Value
-from fuzz.compiler.ir.types import BOOL, F64, INT, Opaque, Type
-from fuzz.compiler.lower import places
-from fuzz.compiler.lower.body import Body
+from fuzz.compiler.ir.types import BOOL, F64, INT, Array, Opaque, Type
+from fuzz.compiler.lower import optionals, places
+from fuzz.compiler.lower.body import Body, Path
 from fuzz.compiler.lower.places import Place
 from oracles.language import syntax, walk
 from oracles.language import types as source
@@ -33,8 +33,15 @@ def lower_expression(body: Body, node: syntax.Expression) -> Value:
             return body.emit(ops.TUPLE, _each(body, node.elements), type_)
         case syntax.MakeStruct():
             return body.emit(ops.TUPLE, _each(body, node.arguments), type_)
-        case syntax.MakeArray():
+        case syntax.MakeArray() | syntax.MakeOptional():
             return body.emit(ops.ARRAY, _each(body, node.elements), type_)
+        case syntax.Coalesce(value, fallback):
+            optional = lower_expression(body, value)
+            return optionals.either(body, optional, lambda each: each, lambda: lower_expression(body, fallback))
+        case syntax.Chain():
+            return _chain(body, node, type_)
+        case syntax.Attempt():
+            return _attempt(body, node, type_)
         case syntax.Ternary():
             return _choose(body, node.condition, node.if_true, node.if_false)
         case syntax.Logical():
@@ -75,6 +82,8 @@ def lower_primitive(body: Body, name: str, operands: Sequence[Value], type_: Typ
 
 
 def emit_primitive(builder: Builder, name: str, operands: Sequence[Value], type_: Type) -> Value:
+    if name in ("unwrap", "has_value"):
+        return (optionals.unwrapped if name == "unwrap" else optionals.has_value)(builder, operands[0])
     if name == "is_empty":
         return builder.emit(ops.OPS["eq"], [builder.emit(ops.COUNT, operands, INT), Constant(INT, 0)], BOOL)
     return builder.emit(ops.OPS[name], operands, type_)
@@ -100,6 +109,30 @@ def _choose(
     return body.join(paths + body.leave(lower_expression(body, if_false)))[0]
 
 
+def _chain(body: Body, node: syntax.Chain, type_: Type) -> Value:
+    assert isinstance(node.value.type, source.OptionalType)
+    member = syntax.Member(syntax.Variable("", node.value.type.wrapped), node.name, node.type.wrapped)
+
+    def field(whole: Value) -> Value:
+        part = body.emit(ops.EXTRACT, [whole], body.lower_type(member.type), _position(body, member))
+        return body.emit(ops.ARRAY, [part], type_)
+
+    return optionals.either(
+        body, lower_expression(body, node.value), field, lambda: body.emit(ops.ARRAY, [], type_)
+    )
+
+
+def _attempt(body: Body, node: syntax.Attempt, type_: Type) -> Value:
+    def succeed() -> list[Path]:
+        value = lower_expression(body, node.value)
+        return body.leave(value if node.forced else body.emit(ops.ARRAY, [value], type_))
+
+    paths = optionals.catching(body, succeed)
+    if body.reachable:
+        paths += body.leave(body.emit(ops.TRAP if node.forced else ops.ARRAY, [], type_))
+    return body.join(paths)[0]
+
+
 def _direct_call(
     body: Body,
     key: str,
@@ -107,9 +140,11 @@ def _direct_call(
     arguments: Sequence[syntax.Expression],
     result: Type,
 ) -> Value:
-    parameters = body.module.program.function_by_key[key].parameters
+    callee = body.module.program.function_by_key[key]
     types = body.module.type_arguments(type_arguments)
-    return _call(body, body.module.function(key), types, parameters, arguments, result)
+    given = Array(result) if callee.throws else result
+    outcome = _call(body, body.module.function(key), types, callee.parameters, arguments, given)
+    return optionals.checked(body, outcome) if callee.throws else outcome
 
 
 def _requirement_call(body: Body, node: syntax.RequirementCall, result: Type) -> Value:

@@ -8,6 +8,7 @@ from fuzz.compiler.ir.builder import Builder, begin_function
 from fuzz.compiler.ir.core import Function, Module, Role, Value
 from fuzz.compiler.lower.body import Body
 from fuzz.compiler.lower.expressions import emit_primitive
+from fuzz.compiler.lower.optionals import result_of
 from fuzz.compiler.lower.statements import lower_body
 from fuzz.compiler.lower.types import TypeLowering
 from oracles.language import syntax
@@ -39,10 +40,11 @@ class ModuleLowering:
     def function(self, key: str) -> Function:
         if key not in self.module.functions:
             declared = self.program.function_by_key[key]
-            signature = self.lower_type.signature(declared.parameters, declared.result)
+            signature = self.lower_type.signature(declared.parameters, result_of(declared))
             role = Role.ANNOTATED if declared.differentiable else Role.ORIGINAL
             function, _ = begin_function(key, signature, role, tuple(each.name for each in declared.generics))
             body = Body(self, function, [each.name for each in declared.parameters if each.inout])
+            body.throws = declared.throws is not None
             body.variables = dict(zip((p.name for p in declared.parameters), function.parameters, strict=True))
             self._pending.append((body, declared.body))
             self.module.add(function)

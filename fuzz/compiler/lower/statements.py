@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from fuzz.compiler.ir import ops
 from fuzz.compiler.ir.core import NOTHING, Constant
 from fuzz.compiler.ir.flow import order_blocks
-from fuzz.compiler.ir.types import BOOL, INT, UNIT
-from fuzz.compiler.lower import places
+from fuzz.compiler.ir.types import BOOL, INT, UNIT, Array
+from fuzz.compiler.lower import optionals, places
 from fuzz.compiler.lower.body import Body, Loop, Path
 from fuzz.compiler.lower.expressions import lower_expression, lower_place, lower_primitive
 from oracles.language import syntax, walk
@@ -19,16 +19,22 @@ def lower_body(body: Body, block: syntax.Block) -> None:
     if body.reachable:
         result = body.function.signature.results[0].type
         # With a result to give, only `while true` leads here, and then never at run time.
-        body.leave_function(NOTHING if result == UNIT else body.emit(ops.TRAP, [], result))
+        if result == (Array(UNIT) if body.throws else UNIT):
+            optionals.give(body, NOTHING)
+        else:
+            body.leave_function(body.emit(ops.TRAP, [], result))
     body.terminate(ops.RETURN, body.join(body.returns))
     order_blocks(body.function)
 
 
 def _block(body: Body, block: syntax.Block) -> None:
+    outside = len(body.deferred)
     for statement in block:
         if body.reachable:
             body.line = statement.line
             _statement(body, statement)
+    body.run_deferred(outside)
+    del body.deferred[outside:]
 
 
 def _statement(body: Body, node: syntax.Statement) -> None:
@@ -51,30 +57,50 @@ def _statement(body: Body, node: syntax.Statement) -> None:
         case syntax.Evaluate():
             lower_expression(body, node.value)
         case syntax.Return():
-            body.leave_function(NOTHING if node.value is None else lower_expression(body, node.value))
+            optionals.give(body, NOTHING if node.value is None else lower_expression(body, node.value))
         case syntax.If():
-            _if(body, node.condition, node.then, node.otherwise)
+            _if(body, node, node.then)
         case syntax.Guard():
-            _if(body, node.condition, (), node.otherwise)
+            _if(body, node, ())
         case syntax.For():
             _for(body, node)
         case syntax.While():
             _while(body, node)
         case syntax.Repeat():
             _repeat(body, node)
-        case syntax.Break():
-            _enclosing_loop(body, node.label).breaks += body.leave()
-        case syntax.Continue():
-            _enclosing_loop(body, node.label).continues += body.leave()
+        case syntax.Break() | syntax.Continue():
+            loop = _enclosing_loop(body, node.label)
+            body.run_deferred(loop.deferred)
+            (loop.breaks if isinstance(node, syntax.Break) else loop.continues).extend(body.leave())
+        case syntax.Throw():
+            optionals.throw(body)
+        case syntax.Do():
+            paths = optionals.catching(body, lambda: _paths_through(body, node.body))
+            body.join(paths + _paths_through(body, node.handler))
+        case syntax.Defer():
+            body.deferred.append(lambda: _block(body, node.body))
 
 
-def _if(body: Body, condition: syntax.Expression, then: syntax.Block, otherwise: syntax.Block) -> None:
-    if_false = body.fork(lower_expression(body, condition))
-    _block(body, then)
-    paths = body.leave()
+def _paths_through(body: Body, block: syntax.Block) -> list[Path]:
+    _block(body, block)
+    return body.leave()
+
+
+def _test(body: Body, node: syntax.If | syntax.Guard | syntax.While) -> Path:
+    """Go on where the condition holds, and give the path where it does not."""
+    condition = lower_expression(body, node.condition)
+    if node.binds is None:
+        return body.fork(condition)
+    if_nil = body.fork(optionals.has_value(body, condition))
+    body.variables[node.binds] = optionals.unwrapped(body, condition)
+    return if_nil
+
+
+def _if(body: Body, node: syntax.If | syntax.Guard, then: syntax.Block) -> None:
+    if_false = _test(body, node)
+    paths = _paths_through(body, then)
     body.join([if_false])
-    _block(body, otherwise)
-    body.join(paths + body.leave())
+    body.join(paths + _paths_through(body, node.otherwise))
 
 
 def _for(body: Body, node: syntax.For) -> None:
@@ -99,7 +125,7 @@ def _for(body: Body, node: syntax.For) -> None:
 
 def _while(body: Body, node: syntax.While) -> None:
     header, carried = body.open_loop(_assigned(body, node), "while")
-    finished = body.fork(lower_expression(body, node.condition))
+    finished = _test(body, node)
     breaks = _loop_body(body, node)
     for path in body.leave():
         body.jump(path, header, carried)
@@ -118,7 +144,7 @@ def _repeat(body: Body, node: syntax.Repeat) -> None:
 
 def _loop_body(body: Body, node: syntax.For | syntax.While | syntax.Repeat) -> list[Path]:
     """Go on where an iteration ends, and give the paths that break out."""
-    loop = Loop(node.label)
+    loop = Loop(node.label, len(body.deferred))
     body.loops.append(loop)
     _block(body, node.body)
     body.loops.pop()

@@ -1,4 +1,4 @@
-"""The IR type of each of the language's types."""
+"""The IR type of each of the language's types. An Optional is an array of no element or one."""
 
 from collections.abc import Iterable
 
@@ -37,7 +37,7 @@ class TypeLowering:
                 return _SCALARS[type_]
             case source.TrackedType(scalar):
                 return ir.Tracked(self(scalar))
-            case source.ArrayType(element):
+            case source.ArrayType(element) | source.OptionalType(element):
                 return ir.Array(self(element))
             case source.TupleType(elements):
                 return ir.Tuple([self(each) for each in elements])

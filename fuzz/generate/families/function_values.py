@@ -40,7 +40,7 @@ def function_variable(scope: Scope, type_: Type, depth: int) -> Expression | Non
 
 @value_rule(Sort.FUNCTION, needs=("closure",))
 def closure(scope: Scope, type_: Type, depth: int) -> Expression:
-    """It sees the constants only: Swift would treat any other capture as one, too."""
+    """It sees the constants and, where the program has captures, any other `let`."""
     assert isinstance(type_, FunctionType)
     generic = scope.generic if mentions_parameter(type_.result) else None
     room = min(scope.room - 2, scope.bounds.closure_statements) if scope.maybe("closure-statements") else 0
@@ -49,6 +49,10 @@ def closure(scope: Scope, type_: Type, depth: int) -> Expression:
     inner.outer_loops += 1  # whoever gets it may call it in a loop
     inner.open_calls = scope.open_calls
     inner.bindings = {name: binding for name, binding in scope.bindings.items() if binding.constant}
+    if scope.has("nested-function") and not scope.generic and scope.maybe("active-capture"):
+        inner.bindings |= {
+            name: each for name, each in scope.bindings.items() if each.immutable and is_active(each.variable.type)
+        }
     parameters = [Parameter(scope.fresh("a", each).name, each) for each in type_.parameters]
     capturable = [each.variable for each in inner.bindings.values() if is_active(each.variable.type)]
     bind_parameters(inner, parameters, {})
@@ -63,7 +67,7 @@ def function_reference(scope: Scope, type_: Type, depth: int) -> Expression:
     generics = (scope.generic,) if scope.generic and mentions_parameter(type_.result) else ()
     for callee in scope.draft.callees:
         function = callee.function
-        if function.owner or callee.factors or callee.cost > scope.bounds.callee_statements:
+        if function.owner or function.throws or callee.factors or callee.cost > scope.bounds.callee_statements:
             continue
         if any(each.inout for each in function.parameters):
             continue

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from fuzz.reduce.editing import (
+    all_nodes,
     copy_of,
     edit_expressions,
     edit_statements,
@@ -56,10 +57,20 @@ def inlined(statement: s.Statement, call: s.Expression, draft: Program, fresh: I
             parameters = callee.parameters
         case s.ValueCall(s.Closure(names, body, type_), arguments):
             parameters = tuple(map(Parameter, names, type_.parameters))
+        case s.ValueCall(s.Variable() as variable, arguments) if nested := _nested_function(variable, draft):
+            body, parameters = nested.body, tuple(map(Parameter, nested.parameters, nested.type.parameters))
         case _:
             return
     for bound in _bound(copy_of(body, fresh), parameters, arguments, fresh):
         yield _spliced(statement, call, bound)
+
+
+def _nested_function(variable: s.Variable, draft: Program) -> s.Closure | None:
+    values = (each.value for each in all_nodes(draft) if isinstance(each, s.Declare) and each.name == variable.name)
+    return next(
+        (each for each in values if isinstance(each, s.Closure) and each.nested and each.type == variable.type),
+        None,
+    )
 
 
 def _own_expressions(node: s.Statement | s.Expression) -> Iterator[s.Expression]:

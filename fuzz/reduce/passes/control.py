@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from fuzz.reduce.editing import copy_of, edit_blocks, edit_statements, fresh_names, with_values
+from fuzz.reduce.editing import bound_by, copy_of, edit_blocks, edit_statements, fresh_names, with_values
 from oracles.language import syntax as s
 from oracles.language.program import Program
 from oracles.language.types import BOOL, INT
@@ -21,6 +21,11 @@ def flatten(draft: Program) -> Iterator[Program]:
 def flattened(statement: s.Statement) -> Iterator[s.Block]:
     if isinstance(statement, s.For) and statement.variable:
         yield with_values(statement.body, {statement.variable: statement.start})
+    elif isinstance(statement, s.If | s.Guard | s.While) and (bound := bound_by(statement)):
+        value = s.Operation("unwrap", (statement.condition,), bound[0].type)
+        inside = () if isinstance(statement, s.Guard) else blocks(statement)[0]
+        yield (s.Declare(bound[0].name, value.type, False, value), *inside)
+        yield from filter(None, blocks(statement))
     else:
         yield from filter(None, blocks(statement))
 
@@ -51,6 +56,15 @@ def simplify_control(draft: Program) -> Iterator[Program]:
                 yield (s.If(s.Literal(True, BOOL), otherwise, then),)
             case s.Continue(label):
                 yield (s.Break(label),)
+        if isinstance(statement, s.If | s.Guard | s.While) and statement.binds:
+            yield (
+                s.If(
+                    statement.condition,
+                    () if isinstance(statement, s.Guard) else blocks(statement)[0],
+                    (),
+                    statement.binds,
+                ),
+            )
         if isinstance(statement, s.Break | s.Continue) and statement.label:
             yield (replace(statement, label=None),)
 

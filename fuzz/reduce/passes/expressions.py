@@ -72,6 +72,10 @@ def simplify_operations(draft: Program) -> Iterator[Program]:
             case s.Operation(primitive, arguments) if primitive in COMPARISONS:
                 yield replace(old, primitive="lt", arguments=arguments[:: -1 if primitive in _MIRRORED else 1])
                 yield replace(old, primitive="lt", arguments=arguments[:: 1 if primitive in _MIRRORED else -1])
+            case s.Coalesce(value, _, type_):
+                yield s.Operation("unwrap", (value,), type_)
+            case s.MakeOptional((_,), type_):
+                yield s.MakeOptional((), type_)
             case s.Operation(primitive) if primitive in UNARY_MATHS:
                 yield replace(old, primitive="sin")
             case s.Operation(_, (first, second, *_)) | s.Call(_, _, (first, second, *_)) if old.type in REALS:

@@ -17,7 +17,7 @@ from fuzz.reduce.editing import (
 )
 from fuzz.reduce.passes.cuts import own_returns
 from oracles.language import syntax as s
-from oracles.language.program import Function, FunctionKind, Parameter, Program
+from oracles.language.program import Function, FunctionKind, Parameter, Program, Throws
 from oracles.language.types import VOID
 from oracles.language.walk import children, descendants
 
@@ -98,13 +98,17 @@ def as_free_function(method: Function, name: str) -> Function:
 
 
 def simplify_functions(draft: Program) -> Iterator[Program]:
-    """A method becomes a free function; a function loses its attribute, and a parameter its `inout`."""
+    """A method becomes a free function; a function loses an attribute or `throws`, and a parameter its `inout`."""
     name = next(fresh_names(draft))
     for function in real_functions(draft):
         if function.owner is not None:
             yield with_function(draft, as_free_function(function, name))
         if function.key != draft.entry:
             yield with_function(draft, replace(function, differentiable=False))
+        for throws in (None, Throws.ANY) if function.throws else ():
+            yield with_function(draft, replace(function, throws=throws))
+        yield with_function(draft, replace(function, inlining=None))
+        yield with_function(draft, replace(function, custom_derivative=False))
         for at, parameter in enumerate(function.parameters):
             if parameter.inout:
                 plain = (*function.parameters[:at], replace(parameter, inout=False), *function.parameters[at + 1 :])

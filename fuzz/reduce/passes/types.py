@@ -9,12 +9,23 @@ from oracles.language import syntax as s
 from oracles.language.features import STORAGES
 from oracles.language.program import Conformance, Field, Program, Struct
 from oracles.language.rules import same_head
-from oracles.language.types import DOUBLE, FLOAT, INT, ArrayType, StructType, TrackedType, TupleType, Type
+from oracles.language.types import (
+    BOOL,
+    DOUBLE,
+    FLOAT,
+    INT,
+    ArrayType,
+    OptionalType,
+    StructType,
+    TrackedType,
+    TupleType,
+    Type,
+)
 from oracles.language.walk import children
 
 
 def collapse_types(draft: Program) -> Iterator[Program]:
-    """Float becomes Double, and a box, an array, a tuple or a struct becomes one of the things that it holds."""
+    """Float becomes Double, and a box, an array, an Optional, a tuple or a struct becomes a thing that it holds."""
     for type_ in types_in(draft):
         yield from collapsed(draft, type_)
 
@@ -25,7 +36,7 @@ def collapsed(draft: Program, type_: Type) -> Iterator[Program]:
 
 def _parts(type_: Type, draft: Program) -> tuple[Type, ...]:
     match type_:
-        case TrackedType(part) | ArrayType(part):
+        case TrackedType(part) | ArrayType(part) | OptionalType(part):
             return (part,)
         case TupleType(elements):
             return elements
@@ -55,7 +66,9 @@ class _Collapse:
         match old:
             case _ if is_whole(old):
                 return _parts(new, self._draft)[position]
-            case s.MakeTuple(parts) | s.MakeArray(parts) | s.MakeStruct(parts) if is_whole(old.type):
+            case s.MakeTuple(parts) | s.MakeArray(parts) | s.MakeOptional(parts) | s.MakeStruct(parts) if is_whole(
+                old.type
+            ):
                 return children(new)[position] if parts else hole(new.type)
             case s.Member(base) | s.Element(base) | s.Subscript(base) if is_whole(base.type):
                 return new.base if new.type == new.base.type else hole(new.type)
@@ -63,19 +76,40 @@ class _Collapse:
                 return new.arguments[0]
             case s.Operation(primitive, (first, *_)) if is_whole(old.type) or is_whole(first.type):
                 return self._operation(primitive, new)
+            case s.Coalesce(value) if is_whole(value.type):
+                return new.value
+            case s.Attempt(_, False) if is_whole(old.type):
+                return replace(new, forced=True)
+            case s.Chain(value, name) if is_whole(value.type) or is_whole(old.type):
+                whole = (
+                    new.value
+                    if is_whole(value.type)
+                    else s.Operation("unwrap", (new.value,), new.value.type.wrapped)
+                )
+                member = s.Member(whole, name, new.type if is_whole(old.type) else new.type.wrapped)
+                return member if is_whole(old.type) else s.MakeOptional((member,), new.type)
+            case s.If(value, binds=str(name)) if is_whole(value.type):
+                bound = s.Declare(name, new.condition.type, False, new.condition)
+                return s.If(s.Literal(True, BOOL), (bound, *new.then), new.otherwise)
+            case s.Guard(value, binds=str(name)) if is_whole(value.type):
+                return s.Declare(name, new.condition.type, False, new.condition)
             case s.Append(place) if is_whole(place.type):
                 return s.Assign(new.place, new.value)
             case s.Assign(place, _, "concatenate") if is_whole(place.type):
                 return replace(new, primitive="add")
             case s.Destructure(names, mutable, value) if is_whole(value.type):
-                name = names[position]
-                return s.Declare(name, new.value.type, mutable, new.value) if name else s.Evaluate(new.value)
+                kept = names[position]
+                return s.Declare(kept, new.value.type, mutable, new.value) if kept else s.Evaluate(new.value)
         return new
 
     def _operation(self, primitive: str, new: s.Operation) -> s.Expression:
         match primitive, self._whole:
             case "track" | "untrack", TrackedType():
                 return new.arguments[0]
+            case "unwrap", OptionalType():
+                return new.arguments[0]
+            case "has_value", OptionalType():
+                return s.Literal(True, BOOL)
             case "count" | "is_empty", ArrayType() if not isinstance(new.arguments[0].type, ArrayType):
                 return s.Literal(1 if primitive == "count" else False, new.type)
             case "concatenate", ArrayType() if not isinstance(new.type, ArrayType):

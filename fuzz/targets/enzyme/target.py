@@ -41,7 +41,10 @@ class EnzymeTarget(Target):
     configurations: ClassVar = {name: mode.description for name, mode in MODES.items()}
     usual_configurations = tuple(MODES)
 
-    features = frozenset(FEATURES | STORAGES) - {"function-value", "closure"}
+    features = frozenset(FEATURES | STORAGES) - {
+        *("function-value", "closure", "nested-function"),
+        *("optional", "throws", "defer", "custom-derivative"),
+    }
     # A tape has a block for each value that it keeps of each loop. One operation may copy an array of boxes,
     # and each copy has a shadow.
     memory_model = MemoryModel(

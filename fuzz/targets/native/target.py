@@ -28,7 +28,7 @@ class NativeTarget(Target):
     configurations: ClassVar = {name: each.description for name, each in CONFIGURATIONS.items()}
     usual_configurations = ("Onone", "O")
 
-    features = frozenset(FEATURES)
+    features = frozenset(FEATURES) - {"nested-function", "custom-derivative"}
     # The dearest operation is a call through a function value: its pullback, that pullback's loop context and last
     # entry, and three thunks round it.
     memory_model = MemoryModel(

@@ -15,6 +15,7 @@ from fuzz.targets.swift.library import Library, LinkError
 from fuzz.targets.watching.workspace import Exit, Workspace
 from oracles.language import prelude
 from oracles.language.case import Case
+from oracles.language.derivatives import derivative_name
 from oracles.language.printer import print_declarations
 from oracles.language.program import Program
 from oracles.language.types import StructType
@@ -128,10 +129,12 @@ def _own_crash(ended: Exit) -> Observation | None:
 def _member_text(program: Program, number: int) -> str:
     """The program and its glue, with a tag on each name that could clash with another program's."""
     names = {
+        program.error_name,
         *(struct.name for struct in program.structs),
         *(protocol.name for protocol in program.protocols),
         *(function.name for function in program.functions if not isinstance(function.owner, StructType)),
     }
+    names |= {derivative_name(each) for each in program.functions if each.custom_derivative}
     tagged = {name: f"{name}_gsq{number}q" for name in names}
     text = print_declarations(program) + glue.glue(Entry(program), number)
     return _WORD.sub(lambda word: tagged.get(word[0], word[0]), text)

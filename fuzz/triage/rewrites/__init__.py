@@ -9,7 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from fuzz.reduce.candidates import mended
-from fuzz.triage.rewrites import calls, control, cuts, values
+from fuzz.triage.rewrites import calls, control, cuts, optionals, values
 from fuzz.triage.sites import Site
 from oracles.language.features import STORAGES
 from oracles.language.program import Program
@@ -49,6 +49,11 @@ REWRITES = (
     Rewrite("add or remove the callee's `@differentiable`", Reach.RESPELLING, calls.toggle_annotation),
     Rewrite("call a concrete copy of the generic function", Reach.RESPELLING, calls.concrete_copy),
     Rewrite("make the generic struct concrete", Reach.RESPELLING, values.concrete_struct),
+    Rewrite("test for nil, and then unwrap with `!`", Reach.RESPELLING, optionals.binding_as_test),
+    Rewrite("write `??` with a ternary", Reach.RESPELLING, optionals.coalescing_as_ternary),
+    Rewrite("leave out the type of the error", Reach.RESPELLING, optionals.untyped_throws),
+    Rewrite("leave the callee's derivative to the compiler", Reach.RESPELLING, optionals.without_custom_derivative),
+    Rewrite("remove the callee's `@inline`", Reach.RESPELLING, optionals.without_inlining),
     Rewrite("declare it with `var`", Reach.RESHAPING, values.let_as_var),
     Rewrite("copy the value into a `var` first", Reach.RESHAPING, values.through_a_variable),
     Rewrite("call the function directly", Reach.RESHAPING, calls.call_directly),

@@ -15,7 +15,7 @@ from oracles.language.program import Function, Program, bind
 from oracles.language.types import parameters_in
 
 
-def _callee(site: Site) -> Function | None:
+def callee_at(site: Site) -> Function | None:
     """A site that is a callee's own head stands for it too."""
     if isinstance(site.node, s.Call):
         return site.program.function_by_key[site.node.function]
@@ -28,13 +28,13 @@ def _unused_name(program: Program) -> str:
 
 
 def method_as_function(site: Site) -> Iterator[Program]:
-    if (callee := _callee(site)) and callee.owner:
+    if (callee := callee_at(site)) and callee.owner:
         freed = as_free_function(callee, next(fresh_names(site.program)))
         yield with_function(site.program, replace(freed, name=_unused_name(site.program)))
 
 
 def reverse_parameters(site: Site) -> Iterator[Program]:
-    if (callee := _callee(site)) and len(callee.parameters) > 1:
+    if (callee := callee_at(site)) and len(callee.parameters) > 1:
         if callee.owner:
             callee = replace(
                 as_free_function(callee, next(fresh_names(site.program))), name=_unused_name(site.program)
@@ -43,7 +43,7 @@ def reverse_parameters(site: Site) -> Iterator[Program]:
 
 
 def toggle_annotation(site: Site) -> Iterator[Program]:
-    if callee := _callee(site):
+    if callee := callee_at(site):
         yield with_function(site.program, replace(callee, differentiable=not callee.differentiable))
 
 
@@ -63,7 +63,7 @@ def call_directly(site: Site) -> Iterator[Program]:
 
 
 def inline(site: Site) -> Iterator[Program]:
-    callee, statement = _callee(site), site.statement
+    callee, statement = callee_at(site), site.statement
     returns_early = callee is not None and any(each is not callee.body[-1] for each in own_returns(callee.body))
     if statement and runs_with_its_statement(site) and not returns_early:
         # The last of the forms gives each argument a variable, so it is the one that keeps the meaning.

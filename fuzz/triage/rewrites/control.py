@@ -19,7 +19,11 @@ def runs_with_its_statement(site: Site) -> bool:
     if statement is None or statement is site or isinstance(statement.node, s.While | s.Repeat):
         return False
     inner = takewhile(lambda each: each is not statement, site.and_around())
-    return not any(each.field in ("if_true", "if_false", "right", "place") for each in inner)
+    return not any(
+        isinstance(each.parent and each.parent.node, s.Attempt)
+        or each.field in ("if_true", "if_false", "right", "fallback", "place")
+        for each in inner
+    )
 
 
 def repeat_as_while(site: Site) -> Iterator[Program]:
@@ -41,13 +45,13 @@ def for_as_while(site: Site) -> Iterator[Program]:
 
 
 def condition_inside(site: Site) -> Iterator[Program]:
-    if isinstance(loop := site.node, s.While) and loop.condition != _TRUE:
+    if isinstance(loop := site.node, s.While) and loop.condition != _TRUE and not loop.binds:
         leave = s.If(s.Operation("not", (loop.condition,), BOOL), (s.Break(),))
         yield site.replaced((replace(loop, condition=_TRUE, body=(leave, *loop.body)),))
 
 
 def guard_as_if(site: Site) -> Iterator[Program]:
-    if isinstance(guard := site.node, s.Guard):
+    if isinstance(guard := site.node, s.Guard) and not guard.binds:
         yield site.replaced((s.If(s.Operation("not", (guard.condition,), BOOL), guard.otherwise),))
 
 

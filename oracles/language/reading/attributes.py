@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 
 from lark import Token
 
+from oracles.language.program import INLINING
 from oracles.language.reading.refusal import Node, RefusalError, unsupported
 
 # They change nothing that a program computes.
@@ -28,6 +29,10 @@ class Prefixes:
 
     def _differentiable(self) -> list[Node]:
         return [prefix for prefix in self.all if prefix.children[0] == "@differentiable"]
+
+    def inlining(self) -> str | None:
+        details = (prefix.children[1].children for prefix in self.all if prefix.children[0] == "@inline")
+        return next((word.value for each in details for word in each[:1] if word in INLINING), None)
 
     def constraints(self) -> list[Node]:
         """The `where` clauses inside @differentiable."""

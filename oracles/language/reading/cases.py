@@ -12,10 +12,12 @@ from oracles.language.limits import allow_deep_trees
 from oracles.language.prelude import TRACKED_DEFINITIONS
 from oracles.language.program import Function, Program
 from oracles.language.reading.checker import FileChecker
+from oracles.language.reading.derivatives import split_derivatives, with_derivatives
 from oracles.language.reading.header import Comments, read_comments
 from oracles.language.reading.lexer import tokenize
 from oracles.language.reading.parser import parse
 from oracles.language.reading.points import default_points, read_point
+from oracles.language.reading.preamble import without_preamble
 from oracles.language.reading.refusal import LimitError, RefusalError
 from oracles.language.spelling import is_operator
 from oracles.language.types import FunctionType
@@ -28,7 +30,9 @@ def parse_any_case(text: str, path: str) -> Case | ForeignCase:
         comments = read_comments(tokens)
     try:
         with _reported_as(OutsideSubsetError, path):
-            checker = FileChecker(parse(text, tokens, "file"))
+            code, derivatives = split_derivatives(list(without_preamble(tokens)))
+            checker = FileChecker(parse(text, code, "file"))
+            checker.unfinished = with_derivatives(checker.unfinished, derivatives)
             program = checker.finish(_entry(checker.unfinished, comments, path))
     except OutsideSubsetError as reason:
         return ForeignCase(text, path, comments.header, tuple(comments.values["at"]), reason)

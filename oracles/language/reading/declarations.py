@@ -17,6 +17,7 @@ from oracles.language.program import (
     Program,
     Protocol,
     Struct,
+    Throws,
 )
 from oracles.language.reading.attributes import Prefixes
 from oracles.language.reading.refusal import Node, RefusalError, Where, unsupported
@@ -86,7 +87,10 @@ class Declarations:
         for item in file.children:
             if item.data not in ("function", "struct", "protocol", "extension", "alias", "variables"):
                 raise unsupported(item, "statements outside functions")
-            items[item.data].append(item)
+            if _is_error(item):
+                self.types.errors.add(self.types.claim(item.children[2]))
+            else:
+                items[item.data].append(item)
         self._name_types(items)
         self.outline = Program((), "", protocols=tuple(map(self._protocol, items["protocol"])))
         holders = self._holders(items["struct"], items["extension"])
@@ -127,6 +131,8 @@ class Declarations:
         for member in block.children[1:]:
             if member.data != "function" or member.children[3].children or member.children[-1]:
                 raise unsupported(member, "requirements other than plain functions and operators")
+            if member.children[5].children:
+                raise unsupported(member.children[5], "throwing requirements")
             requirements.append(replace(self._function(member, place, name.value).function, generics=()))
         return Protocol(name.value, tuple(requirements), own.bounds)
 
@@ -148,7 +154,7 @@ class Declarations:
         name = target.children[0]
         if (
             target.data != "named_type"
-            or name == "Array"
+            or name in ("Array", "Optional")
             or name.value in (*self.types.protocols, *STANDARD_BOUNDS)
         ):
             raise unsupported(target, "extensions of protocols and arrays")
@@ -237,7 +243,7 @@ class Declarations:
         self.by_name[function.name].append(declared)
 
     def _function(self, node: Node, outer: Place, owner_name: str = "") -> Declared:
-        attributes, keyword, name, listed, parameter_list, result, clause, _ = node.children
+        attributes, keyword, name, listed, parameter_list, effects, result, clause, _ = node.children
         prefixes = Prefixes(attributes, ("@differentiable", *(("static", "mutating") if outer.owner else ())))
         generics = outer.generics + self.types.generics(listed)
         if len({generic.name for generic in generics}) < len(generics):
@@ -272,9 +278,19 @@ class Declarations:
             kind,
             outer.owner,
             "@differentiable" in prefixes,
+            self._throws(effects),
+            prefixes.inlining(),
             line=keyword.line,
         )
         return Declared(function, node, defaults)
+
+    def _throws(self, effects: Node) -> Throws | None:
+        if not effects.children:
+            return None
+        named = [each for each in effects.children[1].children if isinstance(each, Token)]
+        if named and (len(named) > 1 or named[0].value not in self.types.errors):
+            raise unsupported(named[0], "typed throws of anything but an empty struct")
+        return Throws.TYPED if named else Throws.ANY
 
     def _parameter(self, node: Node, place: Place, of_operator: bool) -> Parameter:
         label, name, annotation, _ = node.children
@@ -288,6 +304,16 @@ class Declarations:
     def _new_key(self, name: str) -> str:
         self._key_counts[name] += 1
         return name if self._key_counts[name] == 1 else f"{name}.{self._key_counts[name]}"
+
+
+def _is_error(item: Node) -> bool:
+    """Whether it is like `struct Oops: Error {}`. Every `catch` takes all errors, so the tree has just one."""
+    if item.data != "struct":
+        return False
+    _, _, _, generics, bounds, _, block = item.children
+    return [each.children[0] for each in bounds.children] == ["Error"] and not (
+        generics.children or block.children[1:]
+    )
 
 
 def typed_bindings(bindings: list[Node]) -> list[tuple[Token | Node, Node | None, Node | None]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from functools import reduce
+from itertools import zip_longest
 
 from lark import Token
 
@@ -23,6 +24,7 @@ from oracles.language.types import (
     INT,
     ArrayType,
     FunctionType,
+    OptionalType,
     ScalarType,
     StructType,
     TupleType,
@@ -39,6 +41,9 @@ class ExpressionChecker(Names):
         return settle(self.infer(node), expected, node)
 
     def condition(self, conditions: Node) -> s.Expression:
+        for each in conditions.children:
+            if each.data == "unwrapping":
+                raise unsupported(each, "bindings among other conditions, or in an `if` that gives a value,")
         return reduce(
             lambda left, right: s.Logical("&&", left, right),
             [self.check(each, BOOL) for each in conditions.children],
@@ -52,6 +57,22 @@ class ExpressionChecker(Names):
                 return self.library.literal(token)
             case "unary", ["-", operand] if operand.data == "literal" and operand.children[0].type == "NUMBER":
                 return self.library.literal(operand.children[0], negated=True)
+            case "binary", ["==" | "!=" as sign, left, right] if _is_nil(left) or _is_nil(right):
+                test = settle(
+                    self.library.operation("has_value", [self.infer(right if _is_nil(left) else left)], sign),
+                    None,
+                    sign,
+                )
+                return test if sign == "!=" else s.Operation("not", (test,), BOOL)
+            case "forced", [base, sign]:
+                return self.library.operation("unwrap", [self.infer(base)], sign)
+            case "member", [Node(data="chained", children=[base, _]), name]:
+                return self._chain(self.check(base, None), name)
+            case "chained", [_, sign]:
+                raise unsupported(sign, "optional chains to anything but one stored field")
+            case "attempt", [_, sign, attempted]:
+                value = self.check(attempted, None)
+                return s.Attempt(value, sign == "!", value.type if sign == "!" else OptionalType(value.type))
             case "binary" | "unary", [sign, *nodes]:
                 operands = [self.infer(each) for each in nodes]
                 return self.operator(sign, operands, lambda: self.library.operator(sign, operands))
@@ -94,7 +115,7 @@ class ExpressionChecker(Names):
         return arguments
 
     def operator(self, sign: Token, operands: Sequence[Operand], built_in: Callable[[], Operand]) -> Operand:
-        if all(isinstance(operand.type, ScalarType) for operand in operands):
+        if sign == "??" or all(isinstance(operand.type, ScalarType) for operand in operands):
             return built_in()
         arguments = [Argument(operand, sign) for operand in operands]
         return self._own_or_built_in(self.operator_callees(sign.value, operands), arguments, built_in, sign)
@@ -125,7 +146,16 @@ class ExpressionChecker(Names):
         def build(type_: Type) -> s.Expression:
             return s.Ternary(condition, settle(first, type_, arms[0]), settle(second, type_, arms[1]), type_)
 
+        if any(map(_is_nil, arms)) and (shown := common_type(operands)) and not isinstance(shown, OptionalType):
+            return build(OptionalType(shown)) if fixed_type(operands) else Loose(OptionalType(shown), build)
         return combine(operands, build)
+
+    def _chain(self, value: s.Expression, name: Token) -> s.Expression:
+        wrapped = value.type.wrapped if isinstance(value.type, OptionalType) else None
+        field = self.stored_member(s.Variable("", wrapped), name.value) if wrapped else None
+        if not isinstance(field, s.Member):
+            raise unsupported(name, "optional chains to anything but one stored field")
+        return s.Chain(value, field.name, OptionalType(field.type))
 
     def _tuple(self, node: Node, elements: Sequence[Node]) -> Operand:
         labels, operands = (
@@ -155,6 +185,12 @@ class ExpressionChecker(Names):
             return s.MakeArray(tuple(map(settle, operands, [expected.element] * len(operands), elements)), expected)
 
         element = common_type(operands)
+        if (
+            element
+            and not isinstance(element, OptionalType)
+            and any(_is_nil(each.children[1]) for each in elements)
+        ):
+            return Loose(ArrayType(OptionalType(element)), build)
         default = ArrayType(element) if element else None
         return build(default) if default and fixed_type(operands) else Loose(default, build)
 
@@ -168,8 +204,6 @@ class ExpressionChecker(Names):
         """The type, if an expression is the name of one, such as `Double` or `[Double]`."""
         match node.data, node.children:
             case "name", [name, arguments]:
-                if name == "Optional":
-                    raise unsupported(name, "optionals")
                 if not self.scope.find(name.value) and self.declarations.types.is_type(name.value, self.place):
                     return self.declarations.types.named(name, arguments, self.place)
             case "array", [_, only] if element := self.type_named(only.children[1]):
@@ -233,14 +267,19 @@ class ExpressionChecker(Names):
         if not isinstance(value.type, FunctionType):
             raise RefusalError(where, f"{print_type(value.type)} is not a function")
         own = {generic.name: TypeParameter(generic.name) for generic in self.place.generics}
+        labels = self.labels.get(value.name, ()) if isinstance(value, s.Variable) else ()
         callee = Callee(
-            [Parameter("", type_) for type_ in value.type.parameters],
+            [Parameter("", *each) for each in zip_longest(value.type.parameters, labels)],
             value.type.result,
             (),
             lambda _, values, result: s.ValueCall(value, values, result),
             known=own,
         )
         return resolve_call([callee], arguments, self.rules, where)
+
+
+def _is_nil(node: Node) -> bool:
+    return node.data == "literal" and node.children[0].type == "NIL"
 
 
 def _only(arm: Node | Token) -> Node:

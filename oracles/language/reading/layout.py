@@ -17,18 +17,15 @@ from oracles.language.reading.refusal import LimitError, RefusalError, unsupport
 from oracles.language.spelling import INFIX_PRECEDENCE, KEYWORDS
 
 _UNSUPPORTED_WORDS = {
-    **dict.fromkeys(("throw", "throws", "rethrows", "try", "catch"), "errors (throws, try and catch)"),
     **dict.fromkeys(("switch", "case", "default", "fallthrough"), "switch statements and case patterns"),
     **dict.fromkeys(("class", "deinit", "super"), "classes"),
     **dict.fromkeys(("operator", "precedencegroup"), "new operators"),
     **dict.fromkeys(("Any", "is"), "existentials and type tests"),
     "associatedtype": "associated types",
-    "defer": "defer statements",
-    "do": "do statements",
     "enum": "enums",
     "import": "incomplete imports",
     "init": "custom initializers",
-    "nil": "optionals",
+    "rethrows": "rethrowing functions",
     "subscript": "custom subscripts",
 }
 _UNSUPPORTED_BEFORE_NAME = {
@@ -45,13 +42,49 @@ _SIGNS = {
     ";": "_END", ".": "_DOT", "=": "EQUALS", "->": "_ARROW", "?": "QUESTION", "&": "_AND",
 }  # fmt: skip
 _CLOSER = {"(": ")", "[": "]", "{": "}"}
-_OPENS_BLOCK = {"IF", "ELSE", "FOR", "WHILE", "REPEAT", "FUNC", "STRUCT", "PROTOCOL", "EXTENSION"}
-_ENDS_OPERAND = {"NAME", "NUMBER", "POSITION", "BOOLEAN", "_RPAR", "_RSQB", "_RBRACE", "_CLOSE_ANGLE"}
+_OPENS_BLOCK = {
+    "IF",
+    "ELSE",
+    "FOR",
+    "WHILE",
+    "REPEAT",
+    "FUNC",
+    "STRUCT",
+    "PROTOCOL",
+    "EXTENSION",
+    "DO",
+    "CATCH",
+    "DEFER",
+}
+_ENDS_OPERAND = {
+    "NAME",
+    "NUMBER",
+    "POSITION",
+    "BOOLEAN",
+    "_RPAR",
+    "_RSQB",
+    "_RBRACE",
+    "_CLOSE_ANGLE",
+    "NIL",
+    "FORCE",
+    "MAYBE",
+}
 _ENDS_STATEMENT = {*_ENDS_OPERAND, "BREAK", "CONTINUE", "RETURN"}
-_STARTS_EXPRESSION = {"NAME", "NUMBER", "BOOLEAN", "LPAR", "LSQB", "PREFIX", "CLOSURE", "SIGNED_CLOSURE"}
+_STARTS_EXPRESSION = {
+    "NAME",
+    "NUMBER",
+    "BOOLEAN",
+    "LPAR",
+    "LSQB",
+    "PREFIX",
+    "CLOSURE",
+    "SIGNED_CLOSURE",
+    "NIL",
+    "TRY",
+}
 _CONTINUES_STATEMENT = {
     *("BINARY", "EQUALS", "QUESTION", "_DOT", "_COMMA", "_COLON", "_ARROW", "_AND", "_END", "_RBRACE"),
-    *("BLOCK", "CLOSURE", "SIGNED_CLOSURE", "ELSE", "WHERE", "AS", "IN"),
+    *("BLOCK", "CLOSURE", "SIGNED_CLOSURE", "ELSE", "WHERE", "AS", "IN", "CATCH", "THROWS"),
 }
 _SIGNATURE_PART = re.compile(r"[\w`@]+|[()\[\],:.<>]|->")
 
@@ -68,7 +101,7 @@ class _Level:
 class Layout:
     def __init__(self, text: str, tokens: Sequence[Token]) -> None:
         self.text = text
-        self.tokens = tokens
+        self.tokens = [token for at, token in enumerate(tokens) if not _is_plain_try(tokens, at)]
         self.levels = [_Level(Token("BLOCK", "{"))]
         self.previous = Token("_END", ";")
         self.must_go_on = False  # just after the body of a `repeat`, or the details of an attribute
@@ -95,6 +128,8 @@ class Layout:
     def _track_brackets(self, token: Token, kind: str) -> None:
         level, ends_repeat = self.levels[-1], self.must_go_on and kind == "WHILE"
         self.must_go_on = False
+        if self.previous.type == "CATCH" and kind != "BLOCK":
+            raise unsupported(token, "`catch` clauses with patterns")
         if kind in _OPENS_BLOCK:
             level.awaits_block = not ends_repeat
         elif kind in ("BLOCK", "_END"):
@@ -130,7 +165,7 @@ class Layout:
                 return "_LEADING_DOT"
             case "PUNCTUATION" if token == "." and self.previous == "]" and "TangentVector" in self._after(index):
                 raise unsupported(token, "TangentVector types")
-            case "PUNCTUATION" if token == "(" and self.previous.type in ("ATTRIBUTE", "MODIFIER"):
+            case "PUNCTUATION" if token == "(" and self.previous.type in ("ATTRIBUTE", "MODIFIER", "THROWS"):
                 return "_DETAILS" if self.previous.end_pos == token.start_pos else "LPAR"
             case "PUNCTUATION":
                 return _SIGNS[token]
@@ -140,8 +175,8 @@ class Layout:
                 raise unsupported(token, "strings")
             case "OPEN_COMMENT":
                 raise RefusalError(token, "this comment is never closed")
-            case "ATTRIBUTE" if token in ("@derivative", "@transpose"):
-                raise unsupported(token, "custom derivatives")
+            case "ATTRIBUTE" if token == "@transpose":
+                raise unsupported(token, "transposes")
         return token.type
 
     def _after(self, index: int) -> Sequence[Token]:
@@ -163,8 +198,10 @@ class Layout:
             return "NAME"
         if text in _UNSUPPORTED_WORDS:
             raise unsupported(word, _UNSUPPORTED_WORDS[text])
-        if text in ("let", "var") and self.previous.type in ("IF", "GUARD", "WHILE"):
-            raise unsupported(word, "optionals")
+        if text == "var" and self.previous.type in ("IF", "GUARD", "WHILE"):
+            raise unsupported(word, "conditions that bind a `var`")
+        if text == "throws" and not self.levels[-1].awaits_block:
+            raise unsupported(word, "throwing closures and function types")
         return "MODIFIER" if text in _MODIFIERS else "BOOLEAN" if text in ("true", "false") else str(text.upper())
 
     def _operator(self, sign: Token) -> str:
@@ -174,8 +211,8 @@ class Layout:
         bound_right = after[:1].strip() not in ")]},;:" and after not in ("/*", "//")
         if self.previous.type == "FUNC" and (sign in INFIX_PRECEDENCE or sign == "!"):
             return "NAME"
-        if sign in ("??", "?>") or (bound_left and sign[0] in "?!" and sign != "!="):
-            raise unsupported(sign, "optionals")
+        if bound_left and sign in ("?", "!"):
+            return "MAYBE" if sign == "?" else "FORCE"
         if sign in ("=", "->", "?"):
             return _SIGNS[sign]
         if bound_right and not bound_left and sign in ("-", "+", "!", "&"):
@@ -196,3 +233,11 @@ class Layout:
             if (token in KEYWORDS and token != "inout") or not _SIGNATURE_PART.fullmatch(token):
                 return bool(token == "in")
         return False
+
+
+def _is_plain_try(tokens: Sequence[Token], at: int) -> bool:
+    """The tree has no node for one, since it says only what the callees' signatures do."""
+    if tokens[at] != "try" or at + 1 == len(tokens) or tokens[at - 1] == ".":
+        return False
+    following = tokens[at + 1]
+    return following not in (":", "?", "!") or (following == "!" and following.start_pos != tokens[at].end_pos)

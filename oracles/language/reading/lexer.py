@@ -22,6 +22,8 @@ _TOKEN = re.compile(
     |(?P<PUNCTUATION>.)""",
     re.VERBOSE,
 )
+# A `?` or `!` that touches what comes before it stands alone, whatever follows.
+_SUFFIX = re.compile(r"(?<=[\w)\]>`!?])(?:!(?!=)|\?(?!\?[^\s)\],>=]))")
 _COMMENT_EDGE = re.compile(r"/\*|\*/")
 # What follows the `<` of `Box<T>`, and not that of a comparison. The bound keeps the look-ahead cheap.
 _GENERIC_LIST = re.compile(r"<(?:[\w\s,.:\[\]()<@?]|&(?!&)|->){1,300}+>")
@@ -38,6 +40,8 @@ def tokenize(text: str) -> Iterator[Token]:
             kind, end = ("SPACE", closed_at) if closed_at else ("OPEN_COMMENT", len(text))
         elif kind == "OPERATOR" and text[position] == ">" and open_angles:
             kind, end, open_angles = "CLOSE_ANGLE", position + 1, open_angles - 1
+        elif kind == "OPERATOR" and _SUFFIX.match(text, position):
+            end = position + 1
         elif kind == "OPERATOR" and _GENERIC_LIST.match(text, position):
             follows_type = previous.lstrip("_")[:1].isupper() and not text[position - 1].isspace()
             if follows_type or before_previous in ("func", "struct"):

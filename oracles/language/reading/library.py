@@ -15,7 +15,7 @@ from oracles.language.reading.overloads import Argument
 from oracles.language.reading.refusal import Node, RefusalError, Where, unsupported
 from oracles.language.rules import INT_RANGE, NUMBERS, Rules
 from oracles.language.spelling import print_type
-from oracles.language.types import BOOL, DOUBLE, FLOAT, INT, REALS, ArrayType, TrackedType, Type
+from oracles.language.types import BOOL, DOUBLE, FLOAT, INT, REALS, ArrayType, OptionalType, TrackedType, Type
 from oracles.language.walk import descendants
 
 FUNCTIONS = {
@@ -60,6 +60,8 @@ class Library:
         self.rules = rules
 
     def literal(self, token: Token, negated: bool = False) -> Operand:
+        if token.type == "NIL":
+            return Loose(None, lambda type_: _nil(type_, token))
         if token.type == "BOOLEAN":
             return s.Literal(token == "true", BOOL)
         value = -_number(token) if negated else _number(token)
@@ -83,7 +85,7 @@ class Library:
                 raise RefusalError(where, f"'{spelling}' on {print_type(type_)} is not supported")
             return s.Operation(name, tuple([settle(each, type_, where) for each in operands]), result)
 
-        if primitive in (*COMPARISONS, "untrack", "count", "is_empty"):
+        if primitive in (*COMPARISONS, "untrack", "count", "is_empty", "unwrap", "has_value"):
             return build(common_type(operands) or settle(operands[0], None, where).type)
         result = combine(operands, build)
         if isinstance(result, Loose) and result.type == INT and primitive in (*UNARY_MATHS, "pow", "fma"):
@@ -94,6 +96,8 @@ class Library:
         if sign in ("&&", "||"):
             left, right = (settle(each, BOOL, sign) for each in operands)
             return s.Logical(sign.value, left, right)
+        if sign == "??":
+            return _coalesce(sign, *operands)
         if sign == "+" and len(operands) == 1:
             return operands[0]
         if primitive := operator_primitive(sign.value, len(operands), None):
@@ -138,6 +142,8 @@ class Library:
         raise _no_member(settle(base, None, name).type, name)
 
     def static_value(self, type_: Type, name: Token) -> s.Expression:
+        if name == "none":
+            return _nil(type_, name)
         if name == "zero" and type_ != BOOL and self.rules.conforms(type_, "Comparable"):
             return self._literal(0, type_, name)
         if name.value not in _STATIC_VALUES.get(type_, ()):
@@ -145,6 +151,8 @@ class Library:
         return s.Literal(_STATIC_VALUES[type_][name.value], type_)
 
     def static_method(self, type_: Type, name: Token, arguments: Sequence[Argument]) -> Operand:
+        if name == "some" and isinstance(type_, OptionalType):
+            return self.initializer(type_, arguments, name)
         if name not in ("minimum", "maximum"):
             raise _no_member(type_, name)
         operands = [settle(each, type_, name) for each in _operands(arguments, [None, None], name)]
@@ -159,6 +167,8 @@ class Library:
         operand = argument.operand
         if isinstance(type_, TrackedType):
             return self._track(operand, type_, where)
+        if isinstance(type_, OptionalType):
+            return _some(operand, type_, where)
         if isinstance(operand, Loose) and _is_number(argument.where) and (type_ != INT or operand.type == INT):
             return settle(operand, type_, where)  # Swift reads `Float(0.1)` as a literal of that type
         value = settle(operand, None, where)
@@ -180,6 +190,34 @@ class Library:
             return build(type_)
         default = TrackedType(FLOAT if operand.type == FLOAT else DOUBLE)
         return Loose(default, build) if isinstance(operand, Loose) else build(default)
+
+
+def _nil(type_: Type, where: Where) -> s.Expression:
+    if not isinstance(type_, OptionalType) or type_.wrapped == UNKNOWN:
+        raise mismatch(where, type_, "nil")
+    return s.MakeOptional((), type_)
+
+
+def _some(operand: Operand, type_: OptionalType, where: Where) -> Operand:
+    def build(optional: Type) -> s.Expression:
+        if not isinstance(optional, OptionalType):
+            raise mismatch(where, optional, "an Optional")
+        return s.MakeOptional((settle(operand, optional.wrapped, where),), optional)
+
+    if type_.wrapped != UNKNOWN:
+        return build(type_)
+    return (
+        Loose(operand.type and OptionalType(operand.type), build)
+        if isinstance(operand, Loose)
+        else build(OptionalType(operand.type))
+    )
+
+
+def _coalesce(sign: Token, left: Operand, right: Operand) -> s.Expression:
+    value = settle(left, None, sign)
+    if not isinstance(value.type, OptionalType):
+        raise mismatch(sign, OptionalType(value.type), print_type(value.type))
+    return s.Coalesce(value, settle(right, value.type.wrapped, sign), value.type.wrapped)
 
 
 def _is_number(node: Where) -> bool:

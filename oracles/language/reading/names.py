@@ -41,6 +41,7 @@ class Names(ABC):
         self.place = place
         self.rules = Rules(declarations.outline, place.generics)
         self.library = Library(self.rules)
+        self.labels: dict[str, list[str | None]] = {}  # of the parameters of nested functions
         self.scope = Scope(lambda name: name in FUNCTIONS or bool(self.free_functions(name)))
 
     @abstractmethod

@@ -7,8 +7,17 @@ from dataclasses import dataclass, field
 
 from oracles.language.reading.refusal import RefusalError, Where
 from oracles.language.spelling import print_type
-from oracles.language.syntax import Expression
-from oracles.language.types import DOUBLE, INT, ArrayType, ScalarType, TupleType, Type, component_types
+from oracles.language.syntax import Expression, MakeOptional
+from oracles.language.types import (
+    DOUBLE,
+    INT,
+    ArrayType,
+    OptionalType,
+    ScalarType,
+    TupleType,
+    Type,
+    component_types,
+)
 
 UNKNOWN = ScalarType("_")  # stands for a type that is yet to be inferred
 
@@ -32,6 +41,15 @@ def settle(operand: Operand, expected: Type | None, where: Where) -> Expression:
     if expected is None:
         failure = operand.failure if isinstance(operand, Loose) else None
         raise failure or RefusalError(where, "cannot infer the type here; add an annotation")
+    if isinstance(expected, OptionalType) and not isinstance(operand.type, OptionalType):
+        try:  # Swift wraps a value where an Optional is wanted
+            wrapped = settle(operand, expected.wrapped, where)
+            return MakeOptional(
+                (wrapped,), OptionalType(wrapped.type) if UNKNOWN in component_types(expected) else expected
+            )
+        except RefusalError:
+            if not isinstance(operand, Loose):
+                raise
     if isinstance(operand, Loose):
         spelled = print_type(expected)  # unlike the type itself, this tells tuple labels apart
         if spelled not in operand.built:
@@ -59,7 +77,8 @@ def _labels_agree(first: Type, second: Type) -> bool:
 
 
 def fixed_type(operands: Sequence[Operand]) -> Type | None:
-    return next((operand.type for operand in operands if not isinstance(operand, Loose)), None)
+    fixed = [operand.type for operand in operands if not isinstance(operand, Loose)]
+    return next((each for each in fixed if isinstance(each, OptionalType)), next(iter(fixed), None))
 
 
 def common_type(operands: Sequence[Operand]) -> Type | None:

@@ -16,6 +16,7 @@ from oracles.language.types import (
     INT,
     ArrayType,
     FunctionType,
+    OptionalType,
     StructType,
     TupleType,
     Type,
@@ -163,7 +164,7 @@ def unify(pattern: Type, actual: Type, bindings: dict[str, Type]) -> None:
     match pattern, actual:
         case TypeParameter(name), _ if actual != UNKNOWN:
             bindings.setdefault(name, actual)
-        case ArrayType(one), ArrayType(other):
+        case (ArrayType(one), ArrayType(other)) | (OptionalType(one), OptionalType(other) | other):
             unify(one, other, bindings)
         case (TupleType(ones), TupleType(others)) | (StructType(_, ones), StructType(_, others)):
             parts = zip(ones, others, strict=False)

@@ -12,7 +12,6 @@ from lark.lexer import Lexer
 
 from oracles.language.limits import MAX_DEPTH
 from oracles.language.reading.layout import Layout
-from oracles.language.reading.preamble import without_preamble
 from oracles.language.reading.refusal import LimitError, Node, RefusalError, Where, unsupported
 from oracles.language.spelling import INFIX_PRECEDENCE, Precedence
 
@@ -32,7 +31,7 @@ _EXPECTED = {
     "_COLON": "':'",
     "FUNC": "a declaration",
 }
-_GROUPS_RIGHT = (Precedence.TERNARY, Precedence.ASSIGNMENT)
+_GROUPS_RIGHT = (Precedence.TERNARY, Precedence.ASSIGNMENT, Precedence.COALESCING)
 _DOES_NOT_GROUP = (Precedence.COMPARISON, Precedence.RANGE)
 
 
@@ -40,7 +39,7 @@ def parse(text: str, tokens: Sequence[Token], start: str) -> Node:
     parser = _parser().parse_interactive(start=start)
     token = Token("$END", "", 0, 1, 1)
     try:
-        for token in Layout(text, list(without_preamble(tokens))):
+        for token in Layout(text, tokens):
             parser.feed_token(token)
         tree: Node = parser.feed_token(token.update("$END", ""))
     except UnexpectedToken as error:

@@ -12,6 +12,7 @@ from oracles.language.program import Program
 from oracles.language.reading.expressions import ExpressionChecker
 from oracles.language.reading.lexer import tokenize
 from oracles.language.reading.parser import parse
+from oracles.language.reading.preamble import without_preamble
 from oracles.language.reading.refusal import Node, RefusalError
 from oracles.language.types import BOOL, INT, ArrayType, StructType, TupleType, Type
 
@@ -25,7 +26,7 @@ _DIGITS = 3  # short in a report, yet unlikely to sit on a threshold
 def read_point(line: Token, checker: ExpressionChecker, program: Program) -> Point:
     parameters = program.entry_function.parameters
     try:
-        arguments = parse(line.value, list(tokenize(line.value)), "point").children
+        arguments = parse(line.value, list(without_preamble(list(tokenize(line.value)))), "point").children
         if len(arguments) != len(parameters):
             wanted = f"'{program.entry_function.name}' takes {len(parameters)}"
             raise RefusalError(arguments[0], f"this point has {len(arguments)} values, but {wanted}")

@@ -18,7 +18,17 @@ from oracles.language.reading.refusal import Node, RefusalError, Where, first_to
 from oracles.language.reading.sequences import SequenceChecker
 from oracles.language.reading.typenames import Place
 from oracles.language.spelling import INFIX_PRECEDENCE, Precedence, print_type
-from oracles.language.types import BOOL, INT, VOID, ArrayType, FunctionType, TupleType, Type, component_types
+from oracles.language.types import (
+    BOOL,
+    INT,
+    VOID,
+    ArrayType,
+    FunctionType,
+    OptionalType,
+    TupleType,
+    Type,
+    component_types,
+)
 from oracles.language.walk import descendants
 
 Statements = Iterator[s.Statement]
@@ -121,13 +131,18 @@ class BodyChecker(ExpressionChecker):
             case "if", _:
                 yield self._if(node)
             case "guard", [_, conditions, _, otherwise]:
-                yield s.Guard(self.condition(conditions), self._block(otherwise.children[1:]))
+                (test, name), block = self._test(conditions), self._block(otherwise.children[1:])
+                yield s.Guard(test, block, self._unwrapped(name, test))
             case "labelled", [name, loop]:
                 yield from self._statement(loop, name.value)
             case "for", _:
                 yield from self._for(node, label)
             case "while", [_, conditions, body]:
-                yield s.While(self.condition(conditions), self._block(body.children[1:]), label)
+                test, name = self._test(conditions)
+                with self.scope.nested():
+                    binds = self._unwrapped(name, test)
+                    loop = s.While(test, self._block(body.children[1:]), label, binds)
+                yield loop
             case "repeat", [_, body, _, condition]:
                 yield s.Repeat(self._block(body.children[1:]), self.check(condition, BOOL), label)
             case "jump", [keyword, target]:
@@ -136,8 +151,54 @@ class BodyChecker(ExpressionChecker):
                 yield self._return(value)
             case "return", _:
                 yield s.Return()
+            case "throw", [
+                _,
+                Node(data="call", children=[Node(data="name", children=[name, _]), Node(children=[_])]),
+            ] if name.value in self.declarations.types.errors:
+                yield s.Throw()
+            case "throw", [keyword, _]:
+                raise unsupported(keyword, "errors other than a new, empty struct")
+            case "do", [keyword, body, _, handler]:
+                if handler is None:
+                    raise unsupported(keyword, "`do` statements without `catch`")
+                yield s.Do(self._block(body.children[1:]), self._block(handler.children[1:]))
+            case "defer", [_, body]:
+                yield s.Defer(self._block(body.children[1:]))
+            case "function", _:
+                yield self._nested_function(node)
             case _:
-                raise unsupported(node, "nested functions" if node.data == "function" else "local types")
+                raise unsupported(node, "local types")
+
+    def _nested_function(self, node: Node) -> s.Declare:
+        prefixes, _, name, generics, listed, effects, result, _, body = node.children
+        Prefixes(prefixes)
+        names, types, stated = self._signature(Node("signature", [listed, result]))
+        defaults = any(each.children[3].children for each in listed.children[1:])
+        if generics.children or effects.children or defaults or body is None or None in types:
+            raise unsupported(name, "nested functions that are generic, throw or have defaults")
+        type_ = FunctionType(tuple(filter(None, types)), stated or VOID)
+        closure = replace(self._closure(names, type_, body.children[1:], name, type_.result), nested=True)
+        variable = self.scope.declare(name, type_)
+        self.labels[variable.name] = [
+            None if (label := each.children[0]) == "_" else label.value for each in listed.children[1:]
+        ]
+        return s.Declare(variable.name, type_, False, closure)
+
+    def _test(self, conditions: Node) -> tuple[s.Expression, Token | None]:
+        """The condition, or the Optional of a lone `let` with the name that it binds."""
+        match conditions.children:
+            case [Node(data="unwrapping", children=[_, name, Node(children=[]), Node(children=initializer)])]:
+                return self.check(
+                    initializer[1] if initializer else Node("name", [name, Node("type_arguments", [])]), None
+                ), name
+        return self.condition(conditions), None
+
+    def _unwrapped(self, name: Token | None, optional: s.Expression) -> str | None:
+        if name is None:
+            return None
+        if not isinstance(optional.type, OptionalType):
+            raise mismatch(name, OptionalType(optional.type), print_type(optional.type))
+        return self.scope.declare(name, optional.type.wrapped).name
 
     def _return(self, node: Node) -> s.Return:
         value = self.check(node, self.result)
@@ -147,11 +208,11 @@ class BodyChecker(ExpressionChecker):
     def _if(self, node: Node, gives_result: bool = False) -> s.If:
         _, conditions, then, _, otherwise = node.children
         rest = [] if otherwise is None else [otherwise] if otherwise.data == "if" else otherwise.children[1:]
-        return s.If(
-            self.condition(conditions),
-            self._block(then.children[1:], gives_result),
-            self._block(rest, gives_result),
-        )
+        test, name = self._test(conditions)
+        with self.scope.nested():
+            binds = self._unwrapped(name, test)
+            block = self._block(then.children[1:], gives_result)
+        return s.If(test, block, self._block(rest, gives_result), binds)
 
     def _bind(self, pattern: Where, type_: Type | None, value: s.Expression | None, mutable: bool) -> Statements:
         type_ = type_ or (value.type if value else None)

@@ -21,6 +21,7 @@ from oracles.language.types import (
     VOID,
     ArrayType,
     FunctionType,
+    OptionalType,
     StructType,
     TrackedType,
     TupleType,
@@ -34,7 +35,7 @@ _BUILT_IN: dict[str, Type] = {
     "Float64": DOUBLE,
     "Void": VOID,
 }
-_CONTAINERS = ("Array", "Tracked")
+_CONTAINERS = ("Array", "Optional", "Tracked")
 # Naming one is harmless. Using what it provides is refused where that happens.
 _IGNORED_BOUNDS = frozenset(
     {"Equatable", "Hashable", "Sendable", "Codable", "AdditiveArithmetic", "Numeric", "SignedNumeric"}
@@ -53,13 +54,14 @@ class TypeNames:
     def __init__(self) -> None:
         self.struct_generics: dict[str, tuple[Generic, ...]] = {}
         self.protocols: set[str] = set()
+        self.errors: set[str] = set()
         self.aliases: dict[str, Node | Type | None] = {}  # None while it is being resolved
 
     def claim(self, name: Token) -> str:
         """The name for a new type."""
         if name == "Tracked":
             raise unsupported(name, "other definitions of Tracked than gradsmith's own")
-        if self.is_type(name.value, Place()) or name.value in (*self.protocols, *STANDARD_BOUNDS):
+        if self.is_type(name.value, Place()) or name.value in (*self.protocols, *self.errors, *STANDARD_BOUNDS):
             raise RefusalError(name, f"there is a type '{name}' already")
         return str(name.value)
 
@@ -83,6 +85,8 @@ class TypeNames:
                 raise unsupported(member, "TangentVector types" if member == "TangentVector" else "nested types")
             case "array_type", [_, element]:
                 return ArrayType(self.resolve(element, place))
+            case "optional_type", [wrapped, _]:
+                return OptionalType(self.resolve(wrapped, place))
             case "tuple_type", [_, only]:
                 return self.resolve(only.children[1], place)
             case "tuple_type", [_, *elements]:
@@ -115,8 +119,8 @@ class TypeNames:
         text, arguments = name.value, tuple(self.resolve(each, place) for each in listed.children)
         expected = 1 if text in _CONTAINERS else len(self.struct_generics.get(text, ()))
         if not self.is_type(text, place):
-            if text == "Optional" or text in self.protocols:
-                raise unsupported(name, "optionals" if text == "Optional" else "existentials")
+            if text in self.protocols or text in self.errors:
+                raise unsupported(name, "errors as values" if text in self.errors else "existentials")
             raise RefusalError(name, f"the type '{text}' is unknown or not supported")
         if arguments and len(arguments) != expected:
             raise RefusalError(name, f"'{text}' takes {expected} type arguments")
@@ -127,6 +131,8 @@ class TypeNames:
                 return place.owner
             case "Array", (element,):
                 return ArrayType(element)
+            case "Optional", (wrapped,):
+                return OptionalType(wrapped)
             case "Tracked", (scalar,):
                 held = next((each for each in (*REALS, UNKNOWN) if each == scalar), None)
                 if held is None:
@@ -139,7 +145,7 @@ class TypeNames:
     def is_incomplete(self, type_: Type) -> bool:
         if isinstance(type_, StructType):
             return len(type_.arguments) < len(self.struct_generics[type_.name])
-        return type_ in (ArrayType(UNKNOWN), TrackedType(UNKNOWN))
+        return type_ in (ArrayType(UNKNOWN), OptionalType(UNKNOWN), TrackedType(UNKNOWN))
 
     def _alias(self, name: Token) -> Type:
         target = self.aliases[name.value]

@@ -40,7 +40,9 @@ def test_the_ir_of_every_stage_parses_back():
 
 def test_every_differentiable_primitive_has_a_rule_and_no_other_does():
     with_rules = {op.name for op in (*NUMBER_RULES, *STRUCTURAL_STEPS, *CONSTANT_OPS)} & set(PRIMITIVES)
-    assert with_rules == {name for name, primitive in PRIMITIVES.items() if primitive.differentiable}
+    assert with_rules == {name for name, primitive in PRIMITIVES.items() if primitive.differentiable} - {
+        "unwrap"
+    }  # lowered to `element`
 
 
 def test_every_instruction_can_be_written():

@@ -102,7 +102,9 @@ def test_every_function_is_named_by_a_call_or_a_conformance():
 def test_closures_capture_nothing_that_depends_on_a_differentiable_parameter():
     captures = 0
     for index in range(300):
-        program = generate_case(seeded_choices(6, index), Profile()).program
+        program = generate_case(
+            seeded_choices(6, index), Profile(frozenset(FEATURES) - {"nested-function"})
+        ).program
         for function in program.functions:
             values = {node.name: node.value for node in descendants(function) if isinstance(node, syntax.Declare)}
             for closure in (node for node in descendants(function) if isinstance(node, syntax.Closure)):

@@ -5,6 +5,8 @@ from itertools import islice
 import numpy as np
 import pytest
 
+from fuzz.campaign.programs import make_program
+from fuzz.generate.profile import Profile
 from fuzz.reduce.candidates import gate
 from fuzz.reduce.drafts import case_of, draft_of
 from fuzz.triage.avoiding import avoid
@@ -80,8 +82,9 @@ def subjects():
     direct = case_with(
         "(inc as @differentiable(reverse) (Double) -> Double)(x) }\nfunc inc(_ v: Double) -> Double { v + 1"
     )
+    wide = [make_program(3, index, Profile(frozenset({"call", "custom-derivative"})))[0] for index in range(12)]
     stored = [case_with(f"[x, y][1] }}\n// storage: {each}\nfunc unused() {{") for each in STORAGES]
-    return [*(gate(each, DEFAULT_BUDGET) for each in (written, direct, *stored)), *generated(3, 25)]
+    return [*(gate(each, DEFAULT_BUDGET) for each in (written, direct, *stored)), *generated(3, 25), *wide]
 
 
 @pytest.mark.parametrize(

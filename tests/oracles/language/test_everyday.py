@@ -16,10 +16,12 @@ TOUR = sorted((HERE.parents[2] / "corpus" / "tour").glob("*.swift"))
 # What f(1.5, -0.5) prints when swiftc compiles the file.
 VALUES = {
     "closures": 28.9375,
+    "errors": 24.243661861119406,
     "generics": 7.606530659712633,
     "layout": 24.8125,
     "literals": 104447.48476566286,
     "loops": 40.37393638413341,
+    "optionals": 112.375,
     "tracked": -0.10583877563476562,
     "types": 163.40789844087914,
 }

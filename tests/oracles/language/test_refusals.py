@@ -17,12 +17,19 @@ HEAD = "@differentiable(reverse)\nfunc f(_ x: Double) -> Double {\n"
 
 # `^` marks the place that the error must name.
 IN_A_BODY = [
-    ("let a: Double^? = x", "optionals"),
-    ("if ^let a = x {}", "optionals"),
+    ("if let ^a = x {}", "expected Double?"),
+    ("let a: Double? = x; if ^let b = a, b > 0 {}", "among other conditions"),
+    ("^let a: Double?? = x", "Optionals of Optionals"),
+    ("let a: [Double]? = [x]; _ = a?.^count", "optional chains"),
+    ("let a: Double? = x; _ = a ^+ 1", "'+' on Double?"),
+    ("do {} catch ^let error {}", "with patterns"),
+    ("let g = { (t: Double) ^throws in t }", "throwing closures"),
     ("^switch x { default: break }", "switch"),
-    ("^defer {}", "defer"),
+    ("defer { ^return x }", "return from a `defer`"),
+    ("for _ in 0..<1 { defer { ^break } }", "no loop"),
     ('print(^"x")', "strings"),
-    ("^func g() {}", "nested functions"),
+    ("func g() {}; ^let h = g", "nested functions as values"),
+    ("func g() { ^g() }", "'g' is unknown"),
     ("let a = x ^+* x", "the operator '+*'"),
     ("let a = x^+ x", "a space on both sides"),
     ("let a = x ^x", "expected the end of the statement, found 'x'"),
@@ -73,6 +80,13 @@ AT_THE_TOP = [
     ("func exp<T>(_ a: T) -> T { a }\nlet e = ^exp(1.0)", "the library's 'exp'"),
     ("func ^g<T>(_ a: T) -> T { a }\nfunc h() { _ = (g(1), g(1.0)) }", "bound it by Differentiable"),
     ("^@differentiable(reverse, wrt: a) func g(a: Double, b: Double) -> Double { a }", "wrt:"),
+    ("struct E: Error {}\nfunc g() { ^throw E() }", "nothing here handles an error"),
+    ("struct E: Error {}\nfunc g() throws {}\nfunc h() throws(E) { try ^g() }", "typed throws cannot"),
+    (
+        "func g(_ a: Double) -> Double { a }\n^@derivative(of: g)\n"
+        "func d(_ a: Double) -> (value: Double, pullback: (Double) -> Double) { (a, { 2 * $0 }) }",
+        "other than gradsmith's own",
+    ),
     ("^/* never closed", "never closed"),
 ]
 

@@ -131,7 +131,7 @@ class Expressions:
                 return self._call(node, self._names[key], arguments, f"{applied('Conforming', [conforming])}{{}}")
             case s.RequirementCall():
                 return self._spell(resolved(node, self._program))
-        raise AssertionError("the target does not declare function values")
+        raise AssertionError(f"the target does not declare {type(node).__name__}")
 
     def _ordered(
         self, node: s.Expression, operands: Sequence[s.Expression], spell: Callable[..., Spelled]

@@ -15,7 +15,6 @@ from oracles.language.types import (
     INT,
     VOID,
     ArrayType,
-    FunctionType,
     ScalarType,
     StructType,
     TrackedType,
@@ -62,8 +61,7 @@ def spell_type(type_: Type) -> str:
             return applied(f"Tuple{len(elements)}", elements)
         case StructType(name, arguments):
             return applied(identifier(name), arguments)
-        case FunctionType():
-            raise AssertionError("the target does not declare function values")
+    raise AssertionError(f"the target does not declare {type_}")
 
 
 def spell_result(type_: Type) -> str:

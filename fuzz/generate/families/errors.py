@@ -1,0 +1,90 @@
+"""Functions that throw, and the ways to call one."""
+
+from dataclasses import replace
+
+from fuzz.generate.blocks import fill, nested_block
+from fuzz.generate.draft import Callee
+from fuzz.generate.families.branches import rejoin
+from fuzz.generate.families.calls import free_function, more_types
+from fuzz.generate.families.jumps import exit_under_condition
+from fuzz.generate.families.optionals import hold, unwrap
+from fuzz.generate.functions import call, can_define, define, emit_call, name_parameters
+from fuzz.generate.palette import differentiable_type, waiting_type
+from fuzz.generate.rules import statement_rule
+from fuzz.generate.scope import Scope
+from fuzz.generate.writes import ensure_accumulator, keep
+from oracles.language.syntax import Attempt, Call, Do, Throw
+from oracles.language.types import VOID, OptionalType
+from oracles.language.walk import descendants
+
+
+@statement_rule("throws", nests=True)
+def throw_out(scope: Scope) -> bool:
+    return scope.may_throw and exit_under_condition(scope, lambda: scope.emit(Throw()))
+
+
+@statement_rule("throws", room=6, nests=True)
+def new_throwing_function(scope: Scope) -> bool:
+    if scope.generic or not can_define(scope):
+        return False
+    ensure_accumulator(scope)
+    writes = scope.has("inout") and scope.maybe("throwing-inout")
+    parameters = name_parameters(scope, more_types(scope, [waiting_type(scope)]), inout=int(writes))
+    head = free_function(scope, parameters, VOID if writes and scope.flip() else differentiable_type(scope))
+
+    def opening(inner: Scope) -> None:
+        if scope.maybe("work-before-throw"):
+            limit, inner.limit = inner.limit, inner.draft.statements + 1
+            fill(inner)
+            inner.limit = limit
+        if scope.maybe("really-throws"):
+            throw_out.emit(inner)
+
+    _call_it(scope, define(scope, replace(head, throws=scope.draft.throws), opening))
+    return True
+
+
+def _call_it(scope: Scope, callee: Callee) -> None:
+    has_result = callee.function.result != VOID
+    ways = {
+        "do-catch": True,
+        "pass-error-on": scope.may_throw,
+        "forced-try": has_result and not _may_fail(scope, callee),
+        "optional-try": has_result and scope.has("optional"),
+    }
+    match scope.choose([name for name, applies in ways.items() if applies]):
+        case "pass-error-on":
+            emit_call(scope, callee)
+        case "forced-try":
+            made = _unhandled_call(scope, callee)
+            keep(scope, Attempt(made, True, made.type))
+        case "optional-try":
+            made = _unhandled_call(scope, callee)
+            unwrap(scope, hold(scope, Attempt(made, False, OptionalType(made.type))))
+        case _:
+            _do_catch(scope, callee)
+
+
+def _unhandled_call(scope: Scope, callee: Callee) -> Call:
+    """None of its arguments throws."""
+    outer, scope.may_throw = scope.may_throw, False
+    made = call(scope, callee)
+    scope.may_throw = outer
+    return made
+
+
+def _may_fail(scope: Scope, callee: Callee) -> bool:
+    throwing = {each.key for each in scope.draft.functions if each.throws}
+    nodes = descendants(callee.function)
+    return any(isinstance(each, Throw) or (isinstance(each, Call) and each.function in throwing) for each in nodes)
+
+
+def _do_catch(scope: Scope, callee: Callee) -> None:
+    def opening() -> None:
+        emit_call(scope, callee)
+
+    before, outer, scope.may_throw = scope.unread.copy(), scope.may_throw, True
+    body = nested_block(scope, opening)
+    scope.may_throw = outer
+    rejoin(scope, before)
+    scope.emit(Do(body, nested_block(scope) if scope.maybe("handler-works") else ()))
