@@ -19,7 +19,7 @@ from fuzz.targets.base import Target, TargetOptions
 from oracles.judge import mistranslation
 from oracles.language.casefile import format_case, parse_case
 from oracles.language.errors import InputError
-from oracles.language.features import FEATURES, STORAGES
+from oracles.language.features import EXTRAS, FEATURES, STORAGES
 from oracles.numeric import evaluate
 from oracles.observation import EVENT, Ending, EventKind, MemoryModel, Observation
 from oracles.scenarios import plan
@@ -82,8 +82,8 @@ def _declarations(target: Target) -> Iterator[str]:
         yield "`usual_configurations` must be a tuple of one or more keys of `configurations`"
     if not isinstance(target.features, frozenset):
         yield "`features` must be a frozenset"
-    elif unknown := sorted(target.features - FEATURES.keys() - STORAGES.keys()):
-        yield f"`features` has {', '.join(unknown)}; choose from: {', '.join(FEATURES | STORAGES)}"
+    elif unknown := sorted(target.features - FEATURES.keys() - EXTRAS.keys()):
+        yield f"`features` has {', '.join(unknown)}; choose from: {', '.join(FEATURES | EXTRAS)}"
     if not isinstance(target.version, str) or len(target.version.splitlines()) != 1:
         yield "`version` must be a string of one line"
     if not isinstance(target.memory_model, MemoryModel):

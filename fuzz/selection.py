@@ -58,12 +58,12 @@ def select_targets(
 
 def select_features(targets: Sequence[Target], only: Sequence[str], without: Sequence[str]) -> frozenset[str]:
     """What the generator may use: by default, the constructs that all the targets have, and their storages."""
-    from oracles.language.features import FEATURES, STORAGES
+    from oracles.language.features import EXTRAS, FEATURES, STORAGES
 
     wanted, unwanted = _split(only), _split(without)
-    refuse_unknown("--features", wanted, FEATURES | STORAGES)
-    refuse_unknown("--without", unwanted, FEATURES | STORAGES)
-    chosen = frozenset(wanted if only else FEATURES | STORAGES).difference(unwanted)
+    refuse_unknown("--features", wanted, FEATURES | EXTRAS)
+    refuse_unknown("--without", unwanted, FEATURES | EXTRAS)
+    chosen = frozenset(wanted if only else FEATURES | EXTRAS).difference(unwanted)
     storages = {each for target in targets for each in target.features if each in STORAGES}
     for target in targets:
         if only and (lacking := chosen - target.features - storages):

@@ -8,7 +8,7 @@ from pathlib import Path
 from fuzz.generate.profile import Profile
 from fuzz.targets.base import TargetOptions
 from fuzz.triage.known import Known
-from oracles.language.features import FEATURES, STORAGES
+from oracles.language.features import EXTRAS, FEATURES, STORAGES
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +53,7 @@ class Settings:
         if not self.reduce:
             words.append("--no-reduce")
         used = sorted(self.profile.features)
-        offered = FEATURES if STORAGES.keys().isdisjoint(used) else FEATURES | STORAGES
+        offered = FEATURES if STORAGES.keys().isdisjoint(used) else FEATURES | EXTRAS
         if unused := sorted(offered.keys() - used):
             shorter = ("--features", used) if len(used) < len(unused) else ("--without", unused)
             words += [shorter[0], ",".join(shorter[1])]

@@ -11,6 +11,7 @@ PREREQUISITES = {
     "mutating": ("method",),
     "array-append": ("array",),
     "array-concatenate": ("array",),
+    "array-write": ("array",),
     "inout": ("call",),
     "generic": ("call",),
     "generic-struct": ("generic", "struct"),

@@ -96,8 +96,8 @@ class Target(ABC):
         """The optional pass without which a failing case passes, if the compiler lets that be found."""
         return None
 
-    def component(self, case: Case, notes: Sequence[str]) -> str | None:
-        """The part of the compiler that a failure with these notes needs, where the source says too little of that.
+    def component(self, case: Case) -> str | None:
+        """The part of the compiler that a failure of this case needs, where the source says too little of that.
 
         One kind of failure of one component, in one configuration, is one finding.
         """

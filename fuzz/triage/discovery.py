@@ -87,7 +87,7 @@ def discover(
         frozenset(each.target for each in others if each.verdict is Verdict.PASS),
         symptoms_of(failures),
         _study(subject, kept, target, tried, evidence),
-        target.component(subject.case, kept.notes),
+        target.component(subject.case),
     )
     prober, kin = Prober(target, kept, known), kin_of(cause)
     trigger = (
@@ -115,9 +115,7 @@ def examined(cause: Cause, targets: Sequence[Target]) -> Cause:
     """With the symptoms that its case shows today. A fault that has been fixed has none, and explains nothing."""
     subject = _subject(cause)
     [results] = check_batch([subject], targets, confirm=False) if subject else [[]]
-    failed = ((target, each) for target, each in zip(targets, results, strict=False) if each.is_finding)
-    component = next((target.component(cause.case, each.notes) for target, each in failed), None)
-    return replace(cause, symptoms=symptoms_of(results), component=component)
+    return replace(cause, symptoms=symptoms_of(results), component=targets[0].component(cause.case))
 
 
 def studied(cause: Cause, target: Target) -> Cause:
@@ -153,7 +151,8 @@ def _best_cure(tried: Sequence[Experiment], trigger: Trigger) -> Experiment | No
 
 
 def _respellings(tried: Sequence[Experiment]) -> frozenset[str]:
-    return frozenset(each.rewrite.words for each in cures(tried) if each.rewrite.reach is Reach.RESPELLING)
+    rewrites = [each.rewrite for each in cures(tried) if each.rewrite.reach <= Reach.REDECLARING]
+    return frozenset(each.words for each in rewrites if each.reach is rewrites[0].reach)
 
 
 def _study(

@@ -79,7 +79,7 @@ class Investigation:
 
     def _owner_of_component(self, case: Case, failure: Result) -> Cause | None:
         """The cause that reduction would join it to, if that has shapes enough or came from a file."""
-        if (component := self._targets[failure.target].component(case, failure.notes)) is None:
+        if (component := self._targets[failure.target].component(case)) is None:
             return None
         causes = [self._with_symptoms(each) for each in list(self.causes.values())]
         owners = (each for each in _explaining(causes, failure) if each.component == component)

@@ -66,6 +66,8 @@ STORAGES = {
     "array-in-place": "is changed in place",
     "array-reallocated": "is reallocated at each change",
 }
+# What the generator does only for targets that ask for it. Any target may be given a file that has these.
+EXTRAS = {**STORAGES, "array-write": "writes to an array's elements, which Swift refuses on active values"}
 
 _OF_NODE: dict[type, str] = {
     s.If: "if",

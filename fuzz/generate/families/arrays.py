@@ -3,12 +3,14 @@
 from fuzz.generate.families.loops import can_loop, declare_counter, for_loop, loop_body
 from fuzz.generate.nodes import compare, count_of, operate, root, whole
 from fuzz.generate.palette import element_type
+from fuzz.generate.reads import last_index
 from fuzz.generate.rules import Sort, statement_rule, value_rule
 from fuzz.generate.scope import Binding, Scope
 from fuzz.generate.values import construct, leaf, operand, value
 from fuzz.generate.writes import append, assign, declare, ensure_accumulator, places_in, step, writable
 from oracles.language.syntax import (
     Append,
+    Assign,
     Declare,
     Expression,
     For,
@@ -65,6 +67,33 @@ def extend(scope: Scope) -> bool:
     with scope.peeking():
         tail = _short_array(scope, type_)
     assign(scope, place, operate("concatenate", place, tail))
+    return True
+
+
+@statement_rule("array-write", room=2)
+def write_element(scope: Scope) -> bool:
+    place, type_ = _growing_place(scope)
+    element = Subscript(place, whole(scope.choices.below(scope.draft.shortest_array)), type_.element)
+    assign(scope, element, operand(scope, type_.element, 1))
+    return True
+
+
+@statement_rule("array-write", "for", "without-derivative", room=3, nests=True)
+def shift(scope: Scope) -> bool:
+    """Each element moves one place down, or up."""
+    if not can_loop(scope):
+        return False
+    place, type_ = _growing_place(scope)
+    index = scope.fresh("i", INT)
+    here, beside = (Subscript(place, each, type_.element) for each in (index, operate("add", index, whole(1))))
+    is_down = scope.flip()
+    with scope.nested(1) as body:
+        scope.emit(Assign(here, beside) if is_down else Assign(beside, here))
+    if is_down:
+        scope.emit(For(index.name, whole(0), last_index(place), tuple(body)))
+    else:
+        scope.emit(For(index.name, operate("sub", last_index(place), whole(1)), whole(0), tuple(body), True, -1))
+    scope.mark_written(place)
     return True
 
 

@@ -16,7 +16,7 @@ from fuzz.targets.enzyme.reproducer import reproducer_files, scenario_lines
 from fuzz.targets.enzyme.running import Job, Outcome, run_jobs
 from oracles.expectation import Expectation
 from oracles.language.case import Case, ForeignCase
-from oracles.language.features import FEATURES, STORAGES, features_of
+from oracles.language.features import EXTRAS, FEATURES, features_of
 from oracles.language.walk import count_statements
 from oracles.observation import Ending, MemoryModel, Observation
 from oracles.scenarios import Contract, plan
@@ -41,7 +41,7 @@ class EnzymeTarget(Target):
     configurations: ClassVar = {name: mode.description for name, mode in MODES.items()}
     usual_configurations = tuple(MODES)
 
-    features = frozenset(FEATURES | STORAGES) - {
+    features = frozenset(FEATURES | EXTRAS) - {
         *("function-value", "closure", "nested-function"),
         *("optional", "throws", "defer", "custom-derivative"),
     }
@@ -88,11 +88,12 @@ class EnzymeTarget(Target):
             scenario = scenario_lines(plan(len(case.points), CONTRACT), step, _points(case), expectation)
         return reproducer_files(self._source(print_cpp(case.program)), verdict, self.version, scenario)
 
-    def component(self, case: Case, notes: Sequence[str]) -> str | None:
-        """LLVM optimizes before Enzyme starts. What it leaves of the heap decides a failure, and not the source."""
-        if case.program.storage in (None, DEFAULT_STORAGE) and "tracked" not in features_of(case.program):
-            return None
-        return "; ".join(("the heap", *sorted(notes)))
+    def component(self, case: Case) -> str | None:
+        """LLVM optimizes before Enzyme starts. What it leaves in memory decides a failure, and not the source."""
+        features = features_of(case.program)
+        if "tracked" in features or case.program.storage not in (None, DEFAULT_STORAGE):
+            return "the heap"
+        return "arrays on the stack" if "array" in features else None
 
     def _source(self, code: str) -> str:
         return f"{code}\n{self._mode.text(hash(code) in self._mixed)}"

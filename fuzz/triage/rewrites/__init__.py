@@ -17,6 +17,7 @@ from oracles.language.program import Program
 
 class Reach(IntEnum):
     RESPELLING = auto()  # the same meaning in a sister construct; few faults have any one of these as a cure
+    REDECLARING = auto()  # a respelling that cures some faults by the way, so it counts only where no other does
     RESHAPING = auto()  # the same meaning, but several things about the site change at once
     CUT = auto()  # another meaning, so it is never offered as a workaround
 
@@ -54,7 +55,7 @@ REWRITES = (
     Rewrite("leave out the type of the error", Reach.RESPELLING, optionals.untyped_throws),
     Rewrite("leave the callee's derivative to the compiler", Reach.RESPELLING, optionals.without_custom_derivative),
     Rewrite("remove the callee's `@inline`", Reach.RESPELLING, optionals.without_inlining),
-    Rewrite("declare it with `var`", Reach.RESHAPING, values.let_as_var),
+    Rewrite("declare it with `var`", Reach.REDECLARING, values.let_as_var),
     Rewrite("copy the value into a `var` first", Reach.RESHAPING, values.through_a_variable),
     Rewrite("call the function directly", Reach.RESHAPING, calls.call_directly),
     Rewrite("inline the call", Reach.RESHAPING, calls.inline),
