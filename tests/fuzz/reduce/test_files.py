@@ -66,3 +66,8 @@ def test_without_cvise_the_message_says_how_to_get_it(monkeypatch):
     monkeypatch.setattr(shutil, "which", lambda _: None)
     with pytest.raises(InputError, match=r"big\.swift: it is outside our subset .*classes.*apt install cvise"):
         reduce_file(parse_any_case(FOREIGN, "big.swift"), [ReadsSwift()])
+
+
+def test_a_new_header_keeps_the_storage():
+    source = "// storage: array-in-place\n@differentiable(reverse) func f(_ x: Double) -> Double { [x][0] }"
+    assert parse_case(with_header(source, Header(faults=("planted",)))).program.storage == "array-in-place"

@@ -106,6 +106,26 @@ def simpler(propose, source):
             f"{ENTRY} {{ [x, x][1] }}",
             "func f(_ x: [Double]) -> Double { return x[1] }",
         ),
+        (
+            control.flatten,
+            f"{ENTRY} {{ let a: Double? = x; if let b = a {{ return sin(b) }}; return x }}",
+            "let b = a! return sin(b)",
+        ),
+        (
+            types.collapse_types,
+            f"{ENTRY} {{ let a: Double? = sin(x); return a ?? x }}",
+            "let a = sin(x) return a }",
+        ),
+        (
+            control.flatten,
+            f"{ENTRY} {{ var a = x; defer {{ a *= x }}; return a }}",
+            "var a = x a *= x return a",
+        ),
+        (
+            calls.inline_calls,
+            f"{ENTRY} {{ func g(_ y: Double) -> Double {{ y * x }}; return g(x) }}",
+            "return x * x",
+        ),
         (constants.shrink_large_integers, f"{ENTRY} {{ for _ in 0..<1000000 {{}}; return x }}", "0..<2 {}"),
     ],
 )
