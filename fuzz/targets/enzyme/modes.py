@@ -3,6 +3,7 @@
 `make` runs the function, with zero seeds. `pull` adds the pullback of `seeds` to `gradient`, which starts at zero.
 """
 
+from collections.abc import Sequence
 from string import Template
 from typing import NamedTuple
 
@@ -15,8 +16,8 @@ class Mode(NamedTuple):
     description: str
     code: str
 
-    def text(self, runtime_activity: bool) -> str:
-        flag = "enzyme_runtime_activity, " * runtime_activity
+    def text(self, flags: Sequence[str]) -> str:
+        flag = "".join(f"{each}, " for each in flags)
         code = Template(self.code).substitute(arguments=f"(void *)flat, {flag}{_ARGUMENTS}")
         return f'extern "C" int {flag}enzyme_dup, enzyme_const;\n{_RUN}\n{code}'
 

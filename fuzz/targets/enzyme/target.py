@@ -1,8 +1,10 @@
 """The `enzyme` target: programs as C++, compiled and run by the clang, LLVM and Enzyme in the makers' package."""
 
+import math
 import signal
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import ClassVar
 
 from fuzz.targets.base import Target, TargetOptions
@@ -32,6 +34,11 @@ void offer() {{ gradsmith_offer((void *)flat, {}); }}
 """
 _COMPILER_FAILED = (Ending.COMPILER_CRASHED, Ending.COMPILER_TIMED_OUT)
 _OUTGROWN = "an array outgrew its room on the stack; add the line `// storage: array-in-place`"
+# Flags that Enzyme's makers tell users to pass, and when.
+_FLAGS: dict[str, Callable[[Outcome], bool]] = {
+    "enzyme_runtime_activity": lambda outcome: reports.asks_for_runtime_activity(outcome.log),
+    "enzyme_strong_zero": lambda outcome: any(map(math.isnan, chain(*outcome.observation.outputs))),
+}
 
 
 class EnzymeTarget(Target):
@@ -55,8 +62,8 @@ class EnzymeTarget(Target):
         super().__init__(configuration, options)
         self._installation = find_installation()
         self._mode = MODES[configuration]
-        # The hashes of the programs for which Enzyme asked for runtime activity. Their reproducers need to know.
-        self._mixed: set[int] = set()
+        # By the hash of a program that needs some. Its reproducer needs them too.
+        self._flags: dict[int, tuple[str, ...]] = {}
 
     @property
     def version(self) -> str:
@@ -96,7 +103,7 @@ class EnzymeTarget(Target):
         return "arrays on the stack" if "array" in features else None
 
     def _source(self, code: str) -> str:
-        return f"{code}\n{self._mode.text(hash(code) in self._mixed)}"
+        return f"{code}\n{self._mode.text(self._flags.get(hash(code), ()))}"
 
     def _job(self, case: Case, code: str) -> Job:
         seconds = COMPILE_SECONDS + COMPILE_SECONDS_PER_STATEMENT * count_statements(case.program)
@@ -104,9 +111,10 @@ class EnzymeTarget(Target):
         return Job(source, _points(case), plan(len(case.points), CONTRACT), seconds)
 
     def _settled(self, case: Case, code: str, outcome: Outcome) -> Observation:
-        if reports.asks_for_runtime_activity(outcome.log) and hash(code) not in self._mixed:
-            self._mixed.add(hash(code))
-            [outcome] = run_jobs([self._job(case, code)], self._installation)
+        for flag, is_needed in _FLAGS.items():
+            if flag not in (flags := self._flags.get(hash(code), ())) and is_needed(outcome):
+                self._flags[hash(code)] = (*flags, flag)
+                [outcome] = run_jobs([self._job(case, code)], self._installation)
         seen = original = outcome.observation
         if seen.ending in _COMPILER_FAILED:
             job = self._job(case, code)

@@ -4,17 +4,21 @@ import mmap
 import os
 import signal
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from string import Template
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fuzz.compiler.codegen.module import runtime_source
 from fuzz.compiler.ir import layout, ops
 from fuzz.targets.children import start_child
 from fuzz.targets.native import protocol
 from fuzz.targets.native.protocol import CONTRACT, Died, Done, ExitCode, Job, Phase
+from fuzz.targets.shared_memory import are_events, split_outputs, wild_write
 from oracles.observation import EVENT, BlockState, Category, Ending, EventKind, Observation, Trace
 
 # LLVM's memory grows with each module, and a new child costs about as much as one program.
@@ -61,7 +65,7 @@ class Executor:
         if isinstance(reply, Done):
             if reply.llvm_error:
                 return _compiler_failure(Ending.COMPILER_CRASHED, reply.llvm_error)
-            return Observation(Ending.FINISHED, list(self._outputs()), self._trace(sites), contract=CONTRACT)
+            return self._observation(Ending.FINISHED, sites)
         if reply is None or reply.phase is Phase.IDLE or reply.exit_code in (-signal.SIGKILL, -signal.SIGTERM):
             return None
         timed_out = reply.exit_code in (-signal.SIGPROF, ExitCode.OUT_OF_MEMORY)
@@ -70,7 +74,7 @@ class Executor:
             ending = Ending.COMPILER_TIMED_OUT if timed_out else Ending.COMPILER_CRASHED
             return _compiler_failure(ending, f"LLVM: {cause}")
         ending = Ending.TIMED_OUT if timed_out else Ending.CRASHED
-        return Observation(ending, list(self._outputs()), self._trace(sites), cause, contract=CONTRACT)
+        return self._observation(ending, sites, cause)
 
     def _exchange(self, job: Job | None) -> Done | Died | None:
         self._busy = True
@@ -83,20 +87,20 @@ class Executor:
         self._jobs_served = self._jobs_served + 1 if isinstance(reply, Done) else 0
         return reply
 
-    def _outputs(self) -> Iterator[list[float]]:
-        (count,) = np.frombuffer(self._mapping, np.int64, 1, protocol.OUTPUTS_OFFSET).tolist()
-        numbers = np.frombuffer(self._mapping, np.float64, count, protocol.OUTPUTS_OFFSET + 8).tolist()
-        start = 0
-        while start < count:
-            end = start + 1 + int(numbers[start])
-            yield numbers[start + 1 : end]
-            start = end
+    def _observation(self, ending: Ending, sites: Sequence[str], message: str = "") -> Observation:
+        outputs, is_whole = split_outputs(self._read(protocol.OUTPUTS_OFFSET, 8, np.dtype(np.float64)).tolist())
+        events = self._read(protocol.TRACE_OFFSET, protocol.TRACE_HEADER, EVENT)
+        if not (is_whole and are_events(events)):
+            return replace(wild_write(outputs), contract=CONTRACT)
+        overflowed = bool(np.frombuffer(self._mapping, np.int64, 2, protocol.TRACE_OFFSET)[1])
+        return Observation(ending, outputs, Trace(events, overflowed, sites), message, contract=CONTRACT)
 
-    def _trace(self, sites: Sequence[str]) -> Trace:
-        count, overflowed = np.frombuffer(self._mapping, np.int64, 2, protocol.TRACE_OFFSET).tolist()
-        start = protocol.TRACE_OFFSET + protocol.TRACE_HEADER
-        events = np.frombuffer(self._mapping[start : start + count * EVENT.itemsize], EVENT)
-        return Trace(events, bool(overflowed), sites)
+    def _read(self, offset: int, header_bytes: int, item: np.dtype[Any]) -> NDArray[Any]:
+        """A copy of the items after a header that starts with their count."""
+        (count,) = np.frombuffer(self._mapping, np.uint64, 1, offset).tolist()
+        start = offset + header_bytes
+        count = min(count, (len(self._mapping) - start) // item.itemsize)
+        return np.frombuffer(self._mapping[start : start + count * item.itemsize], item)
 
     def close(self) -> None:
         if self._busy:

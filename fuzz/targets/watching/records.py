@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fuzz.targets.shared_memory import are_events, split_outputs, wild_write
 from fuzz.targets.watching.workspace import check_not_killed
 from oracles.observation import EVENT, BlockState, Ending, EventKind, Observation, Trace
 
@@ -21,6 +22,7 @@ class Stop(IntEnum):
     OUT_OF_MEMORY = 4
     BLOCKED = 5
     UNREADABLE_TYPE = 6
+    DAMAGED = 7  # the record lies in the program's address space, where a wild write can hit it
 
 
 class Summary(NamedTuple):
@@ -48,7 +50,7 @@ class Record:
     def __init__(self, data: bytes) -> None:
         self._data = data
         self.summary = Summary(*_SUMMARY.unpack_from(data))
-        self.stop = Stop(self.summary.stop)
+        self.stop = Stop(self.summary.stop) if self.summary.stop in list(Stop) else Stop.DAMAGED
         self.status = os.waitstatus_to_exitcode(self.summary.wait_status)  # negative: a signal
         check_not_killed(self.status, "a program")
 
@@ -57,9 +59,12 @@ class Record:
         summary = self.summary
         numbers = np.frombuffer(self._data, np.float64, summary.output_count, _SUMMARY.size)
         events = np.frombuffer(self._data, EVENT, summary.event_count, _SUMMARY.size + numbers.nbytes)
+        outputs, is_whole = split_outputs(numbers.tolist())
+        if self.stop is Stop.DAMAGED or not (is_whole and are_events(events)):
+            return wild_write(outputs)
         if summary.warming_up:
             events = _without_metadata(events, summary.events_before_warm_up)
-        ran = _outputs(numbers.tolist()), Trace(events, bool(summary.overflowed)) if summary.watched else None
+        ran = outputs, Trace(events, bool(summary.overflowed)) if summary.watched else None
         if self.stop is Stop.FINISHED:
             return Observation(Ending.FINISHED, *ran)
         if self.stop in OVERSTEPS:
@@ -67,16 +72,6 @@ class Record:
         if self.stop is Stop.MEMORY_FAULT:
             return Observation(Ending.CRASHED, *ran, "it was stopped at a memory fault", "a memory fault")
         return Observation(Ending.CRASHED, *ran, *describe_crash(-self.status if self.status < 0 else None))
-
-
-def _outputs(numbers: list[float]) -> list[list[float]]:
-    outputs = []
-    at = 0
-    while at < len(numbers):
-        end = at + 1 + int(numbers[at])
-        outputs.append(numbers[at + 1 : end])
-        at = end
-    return outputs
 
 
 def _without_metadata(events: NDArray[np.void], start: int) -> NDArray[np.void]:

@@ -65,7 +65,7 @@ def test_jobs_and_shards_check_the_same_programs(gradsmith):
 def test_crashes_are_listed_once_as_plain_text_and_check_takes_the_file(gradsmith):
     answer = gradsmith("run --target fake:crash --programs 5 --jobs 1")
     [file] = Path("gradsmith-out/findings").glob("*/case.swift")
-    lines = ["compiler-crash on fake:crash, in 5 programs", "compiler crash: a function", "in [red]lowering"]
+    lines = ["compiler-crash on fake:crash, in 5 programs", "compiler crash: a `return`", "in [red]lowering"]
     assert "\n    ".join([*lines, f"{file} ("]) in answer.out
     assert gradsmith(f"check {file} --target fake:crash").status == answer.status == 1
 

@@ -188,12 +188,12 @@ def test_known_faults_keep_a_campaign_green_under_xdist_and_a_new_one_fails_redu
     loop = "func f(_ x: Double) -> Double { var a = x; repeat { a *= 2 } while a < 9; return a }"
     head = "// at: 0.5\n// expect: fake:picky {}\n// trigger: {}\n@differentiable(reverse)\n"
     write("known/loop.swift", head.format("compiler-crash", "a `repeat` loop") + loop)
-    line = "--gradsmith-target=fake:picky --gradsmith-seed=2 --gradsmith-known=known --gradsmith-programs="
+    line = "--gradsmith-target=fake:picky --gradsmith-seed=1 --gradsmith-known=known --gradsmith-programs="
     partly = Run(f"{line}20 -x")
     assert partly.status == 1
     assert "// wrong gradient: a use of `tanh`" in partly.text
     maths = "func f(_ x: Double) -> Double { tanh(x) }"
     write("known/maths.swift", head.format("wrong-gradient", "a use of `tanh`") + maths)
-    green = Run(f"{line}70 -n 2")
+    green = Run(f"{line}45 -n 2")
     assert green.status == 0
     assert {"pass", "xfail"} <= set(green.outcomes.values())

@@ -22,5 +22,6 @@ def test_it_merges_reports_and_is_known(gradsmith, number):
     ]
     assert gradsmith("report old").status == 0
     assert Path("old/report.html").read_text().count("<article") == 3
-    answer = gradsmith(f"run {FAULTS} --seed 2 --programs 1 --no-reduce --jobs 1 --known old --out old --json")
+    one_program = "--seed 2 --features maths --programs 1 --no-reduce --jobs 1"
+    answer = gradsmith(f"run {FAULTS} {one_program} --known old --out old --json")
     assert (answer.status, answer.json["fixed"]) == (0, [])

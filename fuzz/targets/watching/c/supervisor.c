@@ -122,6 +122,9 @@ bool record_start(void) {
 bool record_save(int descriptor, int wait_status) {
   Summary *summary = &record->summary;
   summary->wait_status = wait_status;
+  // A wild write may have hit the counts.
+  if ((uint64_t)summary->output_count > OUTPUT_CAPACITY) summary->output_count = 0, summary->stop = DAMAGED;
+  if ((uint64_t)summary->event_count > EVENT_CAPACITY + EVENT_RESERVE) summary->event_count = 0, summary->stop = DAMAGED;
   FILE *file = fdopen(descriptor, "w");
   fwrite(summary, sizeof *summary, 1, file);
   fwrite(record->outputs, sizeof(double), summary->output_count, file);

@@ -10,7 +10,7 @@ enum { LIVE, FREED, UNKNOWN };
 typedef struct { uint8_t kind, state, category, space; uint32_t site; int64_t object; } Event;
 
 // Why a run ended. NOT_STOPPED is left by a signal, or by a program that called exit.
-enum { NOT_STOPPED, FINISHED, MEMORY_FAULT, OUT_OF_TIME, OUT_OF_MEMORY, BLOCKED, UNREADABLE_TYPE };
+enum { NOT_STOPPED, FINISHED, MEMORY_FAULT, OUT_OF_TIME, OUT_OF_MEMORY, BLOCKED, UNREADABLE_TYPE, DAMAGED };
 
 // Pages are only paid for when they are touched.
 enum { EVENT_CAPACITY = 1 << 20, OUTPUT_CAPACITY = 1 << 25 };

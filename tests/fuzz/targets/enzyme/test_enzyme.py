@@ -88,3 +88,8 @@ def test_an_array_too_long_for_the_stack_says_what_to_change(enzyme):
     result = result_of(source, enzyme("forward"))
     assert result.verdict is Verdict.UNSUPPORTED and "// storage: array-in-place" in result.judgement.explanation
     assert result_of(f"// storage: array-in-place\n{source}", enzyme("forward")).verdict is Verdict.PASS
+
+
+def test_a_guarded_division_gets_the_flag_that_is_made_for_it(enzyme):
+    source = "// at: 1.5, 0.0\nENTRY(_ x: Double, _ y: Double) -> Double { if y != 0 { return x / y }; return x }"
+    assert result_of(source, enzyme("reverse")).verdict is Verdict.PASS

@@ -135,7 +135,7 @@ def test_a_long_loop_overflows_the_trace_and_still_passes(swift):
 
 
 def test_where_the_heap_cannot_be_watched_numbers_are_still_judged(fresh, monkeypatch, tmp_path):
-    monkeypatch.setattr(platforms, "heap_sources", lambda sanitized: ("heap_unwatched.c",))
+    monkeypatch.setattr(platforms, "heap_source", lambda sanitized: "heap_unwatched.c")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     seen = judged(product(1), fresh.observe_alone(product(1)), fresh)
     assert (seen.gradient, seen.memory_judged) == ((3, 2), False)
