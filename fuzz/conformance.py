@@ -31,6 +31,7 @@ _PLAIN = (
     "// at: 2, 1.5, true, -4.0\n"
     "func f(_ n: Int, _ x: Double, _ b: Bool, _ y: Double) -> Double { return x * y + Double(n) }",
 )
+_OPENING = "`__init__` takes a configuration and options, and may raise only TargetUnavailableError"
 _SMALL = Bounds(fewest_statements=8, most_statements=12)
 _ATTEMPTS = 200  # at a program that uses a feature
 _SEED = -2  # no campaign's
@@ -54,8 +55,10 @@ def problems_of(family: type[Target], configuration: str, options: TargetOptions
 
     found = list(_run("declarations", opening))
     for target in opened:
-        found = found or _plain_programs(target) or _features(target)
-        found += _run("closing", partial(_closing, target, before))
+        try:
+            found = found or _plain_programs(target) or _features(target)
+        finally:
+            found += _run("closing", partial(_closing, target, before))
     return found
 
 
@@ -68,7 +71,9 @@ def _run(name: str, check: Callable[[], Iterator[str]], subject: Subject | None 
     except Exception as error:
         frame = traceback.extract_tb(error.__traceback__)[-1]
         place = f"{Path(frame.filename).name}:{frame.lineno}"
-        advice = "a compiler's failure belongs in the Observation's `ending`"
+        advice = (
+            _OPENING if name == "declarations" else "a compiler's failure belongs in the Observation's `ending`"
+        )
         yield Problem(name, f"it raised {type(error).__name__} at {place} ({error}); {advice}", case)
 
 

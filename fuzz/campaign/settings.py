@@ -7,6 +7,7 @@ from pathlib import Path
 
 from fuzz.generate.profile import Profile
 from fuzz.targets.base import TargetOptions
+from fuzz.targets.registry import family_of, load_family
 from fuzz.triage.known import Known
 from oracles.language.features import EXTRAS, FEATURES, STORAGES
 
@@ -53,8 +54,11 @@ class Settings:
         if not self.reduce:
             words.append("--no-reduce")
         used = sorted(self.profile.features)
-        offered = FEATURES if STORAGES.keys().isdisjoint(used) else FEATURES | EXTRAS
-        if unused := sorted(offered.keys() - used):
+        declared = (getattr(load_family(family_of(each)), "features", FEATURES) for each in self.targets)
+        offered = set(FEATURES | EXTRAS).intersection(*declared)
+        if not STORAGES.keys().isdisjoint(used):
+            offered.update(STORAGES)
+        if unused := sorted(offered.difference(used)):
             shorter = ("--features", used) if len(used) < len(unused) else ("--without", unused)
             words += [shorter[0], ",".join(shorter[1])]
         return shlex.join(words)

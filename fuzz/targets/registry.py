@@ -1,6 +1,6 @@
 """Finds targets by name. Every family, ours included, comes from an entry point and is imported when first used."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from importlib.metadata import EntryPoints, entry_points
@@ -31,17 +31,21 @@ def load_family(name: str) -> type[Target]:
     entry_point = _entry_points()[name]
     try:
         family = entry_point.load()
-    except (ImportError, AttributeError) as error:
+    except Exception as error:  # one broken package must not take the other targets with it
         raise TargetUnavailableError(
             f"target {name!r} cannot be loaded from {entry_point.value}: {error}"
         ) from error
     if not (isinstance(family, type) and issubclass(family, Target)):
         raise TargetUnavailableError(f"target {name!r}: {entry_point.value} must be a subclass of Target")
-    if family.family != name:
+    if getattr(family, "family", None) != name:
         raise TargetUnavailableError(f"target {name!r}: {entry_point.value} must set `family` to {name!r}")
     lacking = [each for each in ("configurations", "usual_configurations") if not getattr(family, each, None)]
     if lacking := lacking + sorted(family.__abstractmethods__):
         raise TargetUnavailableError(f"target {name!r}: {entry_point.value} must define {', '.join(lacking)}")
+    if not isinstance(family.configurations, Mapping) or isinstance(family.usual_configurations, str):
+        raise TargetUnavailableError(
+            f"target {name!r}: make `configurations` a dict of descriptions, and `usual_configurations` a tuple"
+        )
     return family
 
 

@@ -17,6 +17,7 @@ from oracles.language.types import VOID, FunctionType, TupleType
 from oracles.language.walk import declared_names, descendants, rewrite
 
 _MOST_INPUTS = 3  # as many as `valueWithPullback` takes
+_LOCALS = ("changed", "pullback", "parts", "seed")  # of the derivative of a function with an `inout`
 
 
 def derivative_name(function: Function) -> str:
@@ -41,6 +42,8 @@ def can_have_derivative(function: Function, program: Program) -> bool:
         return False
     if not written:
         return Rules(program).conforms(function.result, "Differentiable")
+    if any(each.name in _LOCALS for each in function.parameters):
+        return False
     runs_to_its_end = not any(isinstance(node, s.Return | s.Defer) for node in descendants(function))
     return len(written) == 1 and written[0] in inputs and function.result == VOID and runs_to_its_end
 

@@ -282,7 +282,8 @@ class ExpressionPrinter:
             for parameter, argument, is_known in arguments
         )
         only_in_result = parameters_in(callee.result).difference(shown, *map(parameters_in, declared))
-        return self._cast(f"{head}({listed})", call.type, not only_in_result)
+        is_plain = not only_in_result and not (overloaded and self.names.differs_only_in_result(callee))
+        return self._cast(f"{head}({listed})", call.type, is_plain)
 
 
 def _shown_parameters(declared: Sequence[Type], arguments: Sequence[s.Expression]) -> set[str]:
@@ -302,6 +303,7 @@ class ProgramNames:
         self.program = program
         self.free_functions = {function.name for function in program.functions if function.owner is None}
         self._signatures = Counter(map(_full_name, program.functions))
+        self._typed_signatures = Counter(map(_typed_name, program.functions))
         self._members: dict[Type | None, set[str]] = {}
         for function in program.functions:
             if function.owner is not None:
@@ -310,6 +312,9 @@ class ProgramNames:
     def is_overloaded(self, function: Function) -> bool:
         return self._signatures[_full_name(function)] > 1
 
+    def differs_only_in_result(self, function: Function) -> bool:
+        return self._typed_signatures[_typed_name(function)] > 1
+
     def members_of(self, owner: Type | None) -> set[str]:
         fields = self.program.struct_by_name[owner.name].fields if isinstance(owner, StructType) else ()
         return {field.name for field in fields} | self._members.get(owner, set())
@@ -317,3 +322,7 @@ class ProgramNames:
 
 def _full_name(function: Function) -> tuple[object, ...]:
     return function.owner, function.name, *(parameter.label for parameter in function.parameters)
+
+
+def _typed_name(function: Function) -> tuple[object, ...]:
+    return *_full_name(function), *(parameter.type for parameter in function.parameters)

@@ -28,6 +28,7 @@ from oracles.language.types import (
     component_types,
     substitute,
 )
+from oracles.language.walk import descendants, root_of
 
 
 class InvalidProgramError(Exception):
@@ -248,8 +249,31 @@ class ExpressionValidator(TypeValidator, ABC):
                 return elements[position]
             case s.Subscript(_, index), ArrayType(element):
                 self.check(index, INT)
+                # Swift would read the variable after the index has run.
+                require(
+                    not self._may_change(index, expression), "an index that may change its array is not supported"
+                )
                 return element
         raise InvalidProgramError(f"{print_type(base)} has no such part")
+
+    def _may_change(self, expression: s.Expression, place: s.Expression) -> bool:
+        if isinstance(expression, s.Literal | s.Variable):
+            return False
+        if not (isinstance(root := root_of(place), s.Variable) and self.binding(root.name).mutable):
+            return False
+        for node in descendants(expression):
+            if isinstance(node, s.ValueCall):
+                return True
+            if isinstance(node, s.Call | s.RequirementCall):
+                callee = (
+                    self.program.function_by_key[node.function]
+                    if isinstance(node, s.Call)
+                    else self.program.requirement_by_key[node.requirement]
+                )
+                passed = zip(node.arguments, callee.parameters, strict=True)
+                if any(each.inout and root_of(argument) == root for argument, each in passed):
+                    return True
+        return False
 
     def _instantiate(self, key: str, type_arguments: Sequence[Type]) -> tuple[Function, dict[str, Type]]:
         function = self.program.function_by_key.get(key)

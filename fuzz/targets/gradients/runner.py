@@ -8,6 +8,8 @@ from contextlib import suppress
 from itertools import cycle, islice
 from multiprocessing.connection import Connection
 
+import numpy as np
+
 from fuzz.targets.crashes import crash_from
 from fuzz.targets.gradients.target import GradientTarget, Pullback
 from oracles.language.case import Point
@@ -23,14 +25,20 @@ def _outputs(target: GradientTarget, program: Program, points: Sequence[Point]) 
         signal.setitimer(signal.ITIMER_PROF, target.step_seconds)  # nothing handles it, so it ends the process
         numbers: Sequence[float] = ()
         if step.action is Action.ORIGINAL:
-            numbers = target.evaluate(program, points[step.point])
+            numbers = _listed(target.evaluate(program, points[step.point]))
         elif step.action is Action.MAKE:
-            numbers, _ = held[step.slot] = target.differentiate(program, points[step.point])
+            values, pullback = target.differentiate(program, points[step.point])
+            numbers, _ = held[step.slot] = _listed(values), pullback
         else:
             values, pullback = held[step.slot] if step.action is Action.CALL else held.pop(step.slot)
             if step.action is not Action.DROP:
-                numbers = pullback(list(islice(cycle(step.seed), len(values))))
-        yield [float(each) for each in numbers]
+                numbers = _listed(pullback(list(islice(cycle(step.seed), len(values)))))
+        yield list(numbers)
+
+
+def _listed(numbers: Sequence[float]) -> list[float]:
+    """A lone number will do for a list of one."""
+    return [float(each) for each in np.ravel(numbers)]
 
 
 def _serve(connection: Connection) -> None:

@@ -1,11 +1,16 @@
 """Carries out the scenarios for a subclass, in a child process, so that a crash or a hang there is a verdict."""
 
+import os
+import pickle
 import signal
 import subprocess
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from multiprocessing.connection import Connection
+
+import psutil
 
 from fuzz.errors import HarnessError
 from fuzz.targets.base import Target
@@ -19,6 +24,7 @@ from oracles.scenarios import Contract
 Pullback = Callable[[Sequence[float]], Sequence[float]]
 
 _CONTRACT = Contract(translated=True)
+_PATIENCE = 2  # steps' worth of waiting between two looks at a silent child
 
 
 class GradientTarget(Target):
@@ -52,9 +58,12 @@ class GradientTarget(Target):
         outputs: list[Sequence[float]] = []
         try:
             connection.send((case.program, case.points))
-            while not isinstance(reply := connection.recv(), Observation):
+            while self._answers(process, connection):
+                if isinstance(reply := connection.recv(), Observation):
+                    return replace(reply, outputs=outputs)
                 outputs.append(reply)
-            return replace(reply, outputs=outputs)
+            self._end_child()
+            return Observation(Ending.TIMED_OUT, outputs, signature="it waits for something that does not come")
         except (EOFError, ConnectionError):
             status = process.wait()
         self._end_child()
@@ -64,10 +73,20 @@ class GradientTarget(Target):
         how = signal.Signals(-status).name if status < 0 else f"exit status {status}"
         return Observation(Ending.CRASHED, outputs, message=how, signature=how)
 
+    def _answers(self, process: subprocess.Popen[bytes], connection: Connection) -> bool:
+        """False once it sits idle, or its children have worked too long. A busy machine causes neither."""
+        readings: list[float] = []
+        while not connection.poll(_PATIENCE * self.step_seconds):
+            readings.append(_cpu_seconds(process.pid))
+            if readings[-2:-1] == readings[-1:] or readings[-1] - readings[0] > self.step_seconds:
+                return False
+        return True
+
     def _start_child(self) -> tuple[subprocess.Popen[bytes], Connection]:
+        recipe = pickle.dumps((type(self), self.configuration, self.options))
         process, connection = start_child("fuzz.targets.gradients.runner")
         try:
-            connection.send((type(self), self.configuration, self.options))
+            connection.send_bytes(recipe)
             connection.recv()
         except (EOFError, ConnectionError):
             raise HarnessError(f"{self.name}: its process ended at once, with status {process.wait()}") from None
@@ -77,5 +96,14 @@ class GradientTarget(Target):
         if self._child:
             (process, connection), self._child = self._child, None
             connection.close()
-            process.kill()
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
             process.wait()
+
+
+def _cpu_seconds(pid: int) -> float:
+    seconds = 0.0
+    for each in (root := psutil.Process(pid), *root.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            seconds += sum(each.cpu_times()[:4])
+    return seconds

@@ -29,12 +29,15 @@ from oracles.language.types import (
     REALS,
     SELF,
     VOID,
+    OptionalType,
     ScalarType,
     StructType,
     TrackedType,
     Type,
     TypeParameter,
 )
+
+_OPTIONAL_CASES = ("none", "some")
 
 
 @dataclass
@@ -228,6 +231,8 @@ class Declarations:
                 self.fields[place.owner.name].append(stored)
             elif mutable or initializer is None or (place.owner is not None and "static" not in prefixes):
                 raise unsupported(pattern, "global and static variables", "use a `let` with a value")
+            elif place.owner is not None and pattern in _OPTIONAL_CASES:
+                raise unsupported(pattern, "static members named like the cases of Optional")
             elif any(other.place.owner == place.owner for other in self.constants[pattern.value]):
                 raise RefusalError(pattern, f"'{pattern}' is declared twice")
             else:
@@ -239,6 +244,11 @@ class Declarations:
             raise RefusalError(declared.node.children[2], f"'{function.name}' has no body")
         if is_operator(function.name) and all(isinstance(each.type, ScalarType) for each in function.parameters):
             raise unsupported(declared.node.children[2], "new operators on plain numbers")
+        takes_optional = any(isinstance(each.type, OptionalType) for each in function.parameters)
+        if function.name == "??" or (is_operator(function.name) and takes_optional):
+            raise unsupported(declared.node.children[2], "new operators on Optionals")
+        if function.kind is FunctionKind.STATIC and function.name in _OPTIONAL_CASES:
+            raise unsupported(declared.node.children[2], "static members named like the cases of Optional")
         self.functions.append(declared)
         self.by_name[function.name].append(declared)
 

@@ -42,7 +42,7 @@ class Names(ABC):
         self.rules = Rules(declarations.outline, place.generics)
         self.library = Library(self.rules)
         self.labels: dict[str, list[str | None]] = {}  # of the parameters of nested functions
-        self.scope = Scope(lambda name: name in FUNCTIONS or bool(self.free_functions(name)))
+        self.scope = Scope(lambda name: name in FUNCTIONS or name == "error" or bool(self.free_functions(name)))
 
     @abstractmethod
     def check(self, node: Node, expected: Type | None) -> s.Expression: ...

@@ -96,8 +96,8 @@ class _Match:
         result = self.callee.result
         return substitute(result, self.bindings) if parameters_in(result) <= self.bindings.keys() else None
 
-    def complete(self, expected: Type | None) -> tuple[tuple[int, int, int], Expression]:
-        """The call, after its rank: Swift prefers literals at their default types, then what is not generic."""
+    def complete(self, expected: Type | None) -> tuple[tuple[int, ...], Expression]:
+        """The call, after its rank: Swift prefers unbent literals, then no wrapping, then no generics."""
         callee, bindings = self.callee, dict(self.bindings)
         if expected is not None:
             unify(callee.result, expected, bindings)
@@ -105,17 +105,20 @@ class _Match:
                 raise mismatch(self.where, expected, print_type(result))
         self._bind_to_defaults(bindings)
         given: dict[int, Expression] = {}
-        bent_literals = 0
+        bent_literals = wrappings = 0
         for position, (parameter, argument) in enumerate(zip(callee.parameters, self.arguments, strict=True)):
             if argument is not None:
                 unknown = dict.fromkeys(parameters_in(parameter.type), UNKNOWN)
                 wanted = substitute(parameter.type, unknown | bindings)
                 value = given[position] = settle(argument.operand, wanted, argument.where)
                 unify(parameter.type, value.type, bindings)
-                bent_literals += value.type != argument.operand.type
+                own = argument.operand.type
+                is_wrapped = isinstance(value.type, OptionalType) and not isinstance(own, OptionalType | None)
+                wrappings += is_wrapped
+                bent_literals += own is None or value.type != (OptionalType(own) if is_wrapped else own)
         type_arguments = checked_type_arguments(callee.generics, bindings, self.rules, self.where)
         values = [given.get(index) or self._default(index, bindings) for index in range(len(callee.parameters))]
-        rank = (bent_literals, len(type_arguments) - len(callee.known), len(values) - len(given))
+        rank = (bent_literals, wrappings, len(type_arguments) - len(callee.known), len(values) - len(given))
         return rank, callee.make(type_arguments, tuple(values), substitute(callee.result, bindings))
 
     def _bind_to_defaults(self, bindings: dict[str, Type]) -> None:

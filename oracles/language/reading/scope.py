@@ -16,7 +16,7 @@ from oracles.language.types import Type
 class Scope:
     def __init__(self, is_reserved: Callable[[str], bool]) -> None:
         self._is_reserved = is_reserved
-        self._levels: list[dict[str, Variable]] = [{}]
+        self._levels: list[dict[str, Variable | RefusalError]] = [{}]
         self._taken: set[str] = set()
         self._suffixes: Counter[str] = Counter()
 
@@ -30,13 +30,19 @@ class Scope:
 
     def find(self, name: str) -> Variable | None:
         for level in reversed(self._levels):
-            if name in level:
-                return level[name]
+            if isinstance(found := level.get(name), RefusalError):
+                raise found
+            if found:
+                return found
         return None
+
+    def withhold(self, name: str, refusal: RefusalError) -> None:
+        """For a name that Swift binds here and the tree cannot. It must not be taken for an outer one."""
+        self._levels[-1].setdefault(name, refusal)
 
     def declare(self, name: Token, type_: Type) -> Variable:
         text = name.value
-        if text in self._levels[-1]:
+        if isinstance(self._levels[-1].get(text), Variable):
             raise RefusalError(name, f"'{text}' is declared twice")
         variable = self.temporary("unused" if text == "_" else text.replace("$", "p"), type_)
         if text != "_":

@@ -107,6 +107,8 @@ class BodyChecker(ExpressionChecker):
                 case "if", [_, _, _, _, Node()]:
                     return (self._placed(self._if(items[0], gives_result=True), items[0]),)
         with self.scope.nested():
+            for name in (each.children[2] for each in items if each.data == "function"):
+                self.scope.withhold(name.value, unsupported(name, "nested functions used in or above themselves"))
             return tuple([self._placed(each, item) for item in items for each in list(self._statement(item))])
 
     def _placed(self, statement: s.Statement, node: Node) -> s.Statement:
@@ -161,7 +163,11 @@ class BodyChecker(ExpressionChecker):
             case "do", [keyword, body, _, handler]:
                 if handler is None:
                     raise unsupported(keyword, "`do` statements without `catch`")
-                yield s.Do(self._block(body.children[1:]), self._block(handler.children[1:]))
+                block = self._block(body.children[1:])
+                with self.scope.nested():
+                    self.scope.withhold("error", unsupported(handler, "errors as values"))
+                    do = s.Do(block, self._block(handler.children[1:]))
+                yield do
             case "defer", [_, body]:
                 yield s.Defer(self._block(body.children[1:]))
             case "function", _:

@@ -2,14 +2,17 @@
 
 import os
 import signal
+import time
 from dataclasses import replace
+from types import SimpleNamespace
 from typing import ClassVar
 
 import pytest
 
 from fuzz.checking_files import check_case
 from fuzz.conformance import problems_of
-from fuzz.targets.base import TargetOptions
+from fuzz.targets import registry
+from fuzz.targets.base import TargetOptions, TargetUnavailableError
 from fuzz.targets.gradients import GradientTarget
 from oracles.observation import Ending, Observation
 from oracles.verdicts import Verdict
@@ -36,6 +39,10 @@ class Squaring(GradientTarget):
             os.kill(os.getpid(), signal.SIGSEGV)
         while self.configuration == "hangs":
             pass
+        if self.configuration == "blocks":
+            time.sleep(1000)
+        if self.configuration == "gives-lone-numbers":
+            return point[0] ** 2, lambda seeds: 2 * point[0] * seeds[0]
         ignores = self.configuration == "ignores-seeds"
         return [point[0] ** 2], lambda seeds: [2 * point[0] * (1 if ignores else seeds[0])]
 
@@ -48,6 +55,8 @@ class Squaring(GradientTarget):
         ("raises", Verdict.COMPILER_CRASH),
         ("segfaults", Verdict.RUNTIME_CRASH),
         ("hangs", Verdict.TIMEOUT),
+        ("blocks", Verdict.TIMEOUT),
+        ("gives-lone-numbers", Verdict.PASS),
         ("mistranslates", Verdict.INCONCLUSIVE),
     ],
 )
@@ -96,3 +105,19 @@ def test_a_sound_target_has_no_problems(gradsmith):
 def test_each_mistake_is_named_once(changes, said):
     [problem] = problems(**changes)
     assert problem.startswith(said)
+
+
+@pytest.mark.parametrize(
+    ("load", "said"),
+    [
+        (lambda: 1 / 0, "cannot be loaded"),
+        (lambda: GradientTarget, "must set `family`"),
+        (lambda: type("Listed", (FakeTarget,), {"configurations": ["right"]}), "a dict"),
+        (lambda: type("Bare", (FakeTarget,), {"usual_configurations": "right"}), "a tuple"),
+    ],
+)
+def test_a_broken_package_is_an_unavailable_target(monkeypatch, load, said):
+    monkeypatch.setattr(registry, "family_names", lambda: ["fake"])
+    monkeypatch.setattr(registry, "_entry_points", lambda: {"fake": SimpleNamespace(load=load, value="a:B")})
+    with pytest.raises(TargetUnavailableError, match=said):
+        registry.load_family("fake")

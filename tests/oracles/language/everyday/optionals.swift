@@ -21,9 +21,18 @@ func halve(_ v: inout Double?) {
   v = old > 0.4 ? old / 2 : nil
 }
 
+// Swift would rather wrap two values than bend one literal.
+func pick(_ a: Double?, _ b: Double?, _ c: Int) -> Double { 0 }
+func pick(_ a: Double, _ b: Double, _ c: Double) -> Double { 1000 }
+
+func twin(_ v: Double) -> Double? { 1000 }
+func twin(_ v: Double) -> Double { 0 }
+
 // entry: f
 func f(_ x: Double, _ y: Double) -> Double {
   var total = (positive(x) ?? 10) + (positive(y) ?? 100)
+  let zero: Double = twin(x)
+  total += pick(x, y, 1) + zero
   var rest: Double? = x
   while let part = rest {
     total += part
