@@ -161,10 +161,10 @@ def _study(
     [symptom] = symptoms_of([failure])
     near_misses = tuple(dict.fromkeys(each for each in evidence if not each.failed and each.weight >= 1))
     shape = Example.of(subject.case.program, True, 1)
-    return Study(symptom, _respellings(tried), _blame(subject, failure, target), near_misses, (shape,))
+    return Study(symptom, _respellings(tried), blame(subject, failure, target), near_misses, (shape,))
 
 
-def _blame(subject: Subject, failure: Result, target: Target) -> str | None:
+def blame(subject: Subject, failure: Result, target: Target) -> str | None:
     def still_fails(observation: Observation) -> bool:
         result = judge_observation(observation, subject.expectation, len(subject.case.points), target)
         return shows(result, failure) is not False

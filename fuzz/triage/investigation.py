@@ -12,18 +12,19 @@ from fuzz.reduce.configurations import ranked
 from fuzz.targets.base import Target
 from fuzz.triage.avoiding import avoid
 from fuzz.triage.causes import Cause, Study, triggers_of
-from fuzz.triage.discovery import Discovery, discover, examined, studied
+from fuzz.triage.discovery import Discovery, blame, discover, examined, studied
 from fuzz.triage.facts import Survey
 from fuzz.triage.probing import Prober
 from fuzz.triage.sameness import joined, plainly_same
 from fuzz.triage.symptoms import Kind, kind_of, symptoms_of
 from fuzz.triage.triggers import holds
 from oracles.language.case import Case
-from oracles.numeric import LARGE_BUDGET
+from oracles.numeric import DEFAULT_BUDGET, LARGE_BUDGET, evaluate
 
 # A program that still fails with this many new triggers taken out holds something that they do not catch.
 MOST_LESSONS = 6
-# Where a component decides a failure, shapes are without end. This many are kept, and the rest only counted.
+# Where a component, a pass or a manner of misuse decides a failure, shapes may be without end. This many are kept,
+# and the rest only counted.
 ENOUGH_SHAPES = 4
 
 # What this process has found out about causes that came from files, for each set of open targets.
@@ -61,10 +62,12 @@ class Investigation:
             if (known := stuck.get(kind_of(failure))) and _explaining([self.causes[known]], failure):
                 continue
             if cause := self._owner_of_component(case, failure):
-                yield from [Attributed(cause.id)] * (cause.id not in self._credited)
-                self._credited.add(cause.id)
+                yield from self._credit(cause)
                 continue
             while lead := self._unexplained(case, failure):
+                if cause := self._owner_of_many_shapes(*lead):
+                    yield from self._credit(cause)
+                    break
                 before = dict(self.causes)
                 if lessons == MOST_LESSONS or not (learned := self._learn(*lead)):
                     return
@@ -87,6 +90,27 @@ class Investigation:
             (each for each in owners if each.case.path or (each.study and len(each.study.shapes) >= ENOUGH_SHAPES)),
             None,
         )
+
+    def _owner_of_many_shapes(self, case: Case, failure: Result) -> Cause | None:
+        """The same for wrong code that fails in one distinctive way, or needs one optional pass."""
+        kind = kind_of(failure)
+        owners = [
+            (each, each.study.blamed)
+            for each in _explaining(list(self.causes.values()), failure)
+            if each.study and len(each.study.shapes) >= ENOUGH_SHAPES and not each.component
+        ]
+        if not (owners and kind) or kind is Kind.COMPILER:
+            return None
+        if not (kind.is_distinctive or any(blamed for _, blamed in owners)):
+            return None
+        subject = gate(case, _operations_for(case))
+        needed = blame(subject, failure, self._targets[failure.target]) if subject else None
+        return next((each for each, blamed in owners if blamed == needed and (needed or kind.is_distinctive)), None)
+
+    def _credit(self, cause: Cause) -> Iterator[Attributed]:
+        if cause.id not in self._credited:
+            self._credited.add(cause.id)
+            yield Attributed(cause.id)
 
     def _suspects(self, case: Case, failure: Result) -> list[Cause]:
         survey = Survey(case.program)
@@ -123,7 +147,7 @@ class Investigation:
     ) -> tuple[Case, Result]:
         """The case with their sites rewritten, and its result. If that cannot be done, the case as it was."""
         rest = avoid(case, triggers_of(causes))
-        if rest is case or (subject := gate(rest, LARGE_BUDGET)) is None:
+        if rest is case or (subject := gate(rest, _operations_for(case))) is None:
             return case, failure
         [[result]] = check_batch([subject], [self._targets[failure.target]], confirm=confirm)
         return subject.case, result
@@ -183,6 +207,11 @@ class Investigation:
             key = old.case, *self._targets
             self._examined[key] = studied(self._examined[key], self._targets[alike[0].target])
         return self._with_symptoms(old)
+
+
+def _operations_for(case: Case) -> int:
+    """A cut can make a loop endless, and the large budget takes minutes to show that."""
+    return DEFAULT_BUDGET if evaluate(case).defect_point is None else LARGE_BUDGET
 
 
 def _explaining(causes: Sequence[Cause], failure: Result) -> list[Cause]:

@@ -75,7 +75,7 @@ def lower_place(body: Body, node: syntax.Expression) -> Place:
 def lower_primitive(body: Body, name: str, operands: Sequence[Value], type_: Type) -> Value:
     """On a type parameter, a primitive is a requirement of one of the standard library's protocols."""
     subject = type_ if isinstance(type_, Opaque) else operands[0].type
-    if isinstance(subject, Opaque) and name != "without_derivative":
+    if isinstance(subject, Opaque) and name not in ("without_derivative", "unwrap"):
         requirement = body.module.primitive_requirement(name, subject, [each.type for each in operands], type_)
         return body.call(requirement, (subject,), operands)[0]
     return emit_primitive(body, name, operands, type_)

@@ -1,10 +1,12 @@
 import re
+from dataclasses import replace
 
 from fuzz.checking_files import check_case
 from fuzz.reduce import Budget, Listener
 from fuzz.targets.base import TargetOptions
 from fuzz.targets.native.target import NativeTarget
-from fuzz.triage.investigation import Investigation, Learned
+from fuzz.triage import investigation
+from fuzz.triage.investigation import Attributed, Investigation, Learned
 from fuzz.triage.known import known_among
 from fuzz.triage.recognition import recognize
 from oracles.language.printer import print_declarations
@@ -83,3 +85,20 @@ def test_the_pass_that_a_fault_needs_is_blamed():
     with NativeTarget("O", TargetOptions(faults=("size-hint-in-bytes",))) as target:
         steps = Investigation([target], [], Budget(), Listener()).run(case, check_case(case, [target]))
         assert next(each for each in steps if isinstance(each, Learned)).discovery.blamed == "lower-allocations"
+
+
+def test_a_cut_that_makes_a_loop_endless_is_given_up_soon(fakes, monkeypatch):
+    monkeypatch.setattr(investigation, "LARGE_BUDGET", None)
+    causes = known("var a = x; while a < 3 { a += 1 }; return a", "a write; is in a loop")
+    body = "var a = x; while a < 3 { a += 2 }; return a"
+    assert recognized(body, failing_on(**{"while": crash}), causes).known == (causes[0].id,)
+
+
+def test_a_cause_with_shapes_enough_takes_further_failures_of_its_pass_unreduced(monkeypatch):
+    monkeypatch.setattr(investigation, "ENOUGH_SHAPES", 1)
+    first, second = case_with("let a = [x] + [x]; return a[1]"), case_with("return ([x, 1] + [sin(x)])[2]")
+    with NativeTarget("O", TargetOptions(faults=("size-hint-in-bytes",))) as target:
+        steps = Investigation([target], [], Budget(), Listener()).run(first, check_case(first, [target]))
+        cause = replace(next(steps).discovery.cause, triggers=())
+        steps = Investigation([target], [cause], Budget(), Listener()).run(second, check_case(second, [target]))
+        assert list(steps) == [Attributed(cause.id)]

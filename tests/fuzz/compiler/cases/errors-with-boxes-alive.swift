@@ -10,11 +10,15 @@ func positive(_ v: Tracked<Double>) -> Tracked<Double>? {
   return v.value > 0 ? v * v : nil
 }
 
+func forced<T: Differentiable>(_ v: T?) -> T {
+  return v!
+}
+
 func grow(_ total: inout Tracked<Double>, _ by: Tracked<Double>) throws -> Tracked<Double> {
   defer { total += by }
   let before = total * by
   guard let square = positive(by) else { throw Negative() }
-  return before + square
+  return before + forced(square)
 }
 
 @differentiable(reverse)
