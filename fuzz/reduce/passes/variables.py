@@ -94,6 +94,9 @@ def simplify_statements(draft: Program) -> Iterator[Program]:
         for node in descendants(statement):
             if isinstance(node, s.Call | s.RequirementCall | s.ValueCall):
                 yield (s.Evaluate(node),)
+        match statement:
+            case s.Assign(place, s.Operation(primitive, (left, right)), None) if place in (left, right):
+                yield (s.Assign(place, right if place == left else left, primitive),)
         if isinstance(statement, s.Declare | s.Destructure | s.Assign | s.Append) and statement.value:
             yield (s.Evaluate(statement.value),)
 

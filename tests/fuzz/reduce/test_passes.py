@@ -126,6 +126,7 @@ def simpler(propose, source):
             f"{ENTRY} {{ func g(_ y: Double) -> Double {{ y * x }}; return g(x) }}",
             "return x * x",
         ),
+        (variables.simplify_statements, f"{ENTRY} {{ var a = x; a = a * x; return a }}", "a *= x return a"),
         (constants.shrink_large_integers, f"{ENTRY} {{ for _ in 0..<1000000 {{}}; return x }}", "0..<2 {}"),
     ],
 )
