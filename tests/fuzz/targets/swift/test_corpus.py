@@ -9,8 +9,8 @@ from fuzz.replay.trials import Status
 from fuzz.replay.wording import outcome_text
 from fuzz.target_cache import TargetCache
 
-# The planted cases are about `native`, and many.
-CASES = [path for path in find_cases([shipped_corpus()]) if path.parent.name != "planted"]
+# The others are about other compilers, and many.
+CASES = [path for path in find_cases([shipped_corpus()]) if path.parent.name not in ("planted", "enzyme")]
 
 
 @pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
