@@ -30,13 +30,13 @@ def deferred_write(scope: Scope) -> bool:
 
 @statement_rule("nested-function", room=5, nests=True)
 def nested_function(scope: Scope) -> bool:
-    """Swift refuses a capture of an active `var`. So it may write only a new one, which nothing else writes."""
+    """Swift refuses a capture of an active `var`. So it writes only a new one, and then gives no result."""
     if not can_define(scope):
         return False
     ensure_accumulator(scope)
     in_loop = scope.has("for") and can_loop(scope) and scope.maybe("nested-call-in-loop")
     written = [scope.fresh("v", scope.number)] if not scope.generic and scope.maybe("captured-write") else []
-    result = VOID if written and scope.flip() else scope.number
+    result = VOID if written else scope.number
     inner = Scope(scope.draft, result, scope.generic, min(scope.room - 3, scope.bounds.closure_statements), scope)
     inner.numbers, inner.outputs = scope.numbers, written
     inner.outer_loops += in_loop

@@ -40,7 +40,11 @@ def function_variable(scope: Scope, type_: Type, depth: int) -> Expression | Non
 
 @value_rule(Sort.FUNCTION, needs=("closure",))
 def closure(scope: Scope, type_: Type, depth: int) -> Expression:
-    """It sees the constants and, where the program has captures, any other `let`."""
+    return _closure(scope, type_, captures_active=False)
+
+
+def _closure(scope: Scope, type_: Type, *, captures_active: bool) -> Expression:
+    """It sees the constants, and perhaps any other `let`."""
     assert isinstance(type_, FunctionType)
     generic = scope.generic if mentions_parameter(type_.result) else None
     room = min(scope.room - 2, scope.bounds.closure_statements) if scope.maybe("closure-statements") else 0
@@ -49,7 +53,7 @@ def closure(scope: Scope, type_: Type, depth: int) -> Expression:
     inner.outer_loops += 1  # whoever gets it may call it in a loop
     inner.open_calls = scope.open_calls
     inner.bindings = {name: binding for name, binding in scope.bindings.items() if binding.constant}
-    if scope.has("nested-function") and not scope.generic and scope.maybe("active-capture"):
+    if captures_active:
         inner.bindings |= {
             name: each for name, each in scope.bindings.items() if each.immutable and is_active(each.variable.type)
         }
@@ -105,6 +109,11 @@ def stored_function(scope: Scope) -> bool:
         declare_constant(scope)
     type_ = _function_type(scope)
     variable = scope.fresh("g", type_)
+    if scope.has("nested-function") and not scope.generic and scope.maybe("active-capture"):
+        # Swift refuses such a closure as the argument of a generic function, so nothing else gets to see it.
+        scope.emit(Declare(variable.name, type_, False, _closure(scope, type_, captures_active=True)))
+        keep(scope, call_value(scope, variable))
+        return True
     reassigned = scope.has("if") and scope.room > 4 and scope.maybe("reassigned-function")
     scope.emit(Declare(variable.name, type_, reassigned, _new_function_value(scope, type_)))
     if reassigned:

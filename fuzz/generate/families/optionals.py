@@ -63,7 +63,10 @@ def _perhaps(scope: Scope, type_: Type) -> Expression:
     if not scope.has("ternary") or scope.flip():
         return _some(value(scope, type_, 1))
     test, before = condition(scope, 0), scope.unread.copy()
-    chosen = Ternary(test, _some(value(scope, type_, 1)), _nil(type_), OptionalType(type_))
+    wrapped = value(scope, type_, 1)
+    if isinstance(wrapped, Ternary):  # Swift refuses one inside the other, where the type is generic
+        wrapped = hold(scope, wrapped)
+    chosen = Ternary(test, _some(wrapped), _nil(type_), OptionalType(type_))
     rejoin(scope, before)
     return chosen
 
