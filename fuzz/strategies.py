@@ -11,7 +11,7 @@ from fuzz.generate import generate_case
 from fuzz.generate.choices import Choices
 from fuzz.generate.profile import Profile
 from fuzz.selection import Places, listed, select_features, select_targets
-from fuzz.targets.registry import family_names
+from fuzz.targets.registry import DEFAULT_FAMILY, family_names, family_of, load_family
 from fuzz.triage.avoiding import avoid
 from fuzz.triage.causes import Cause, triggers_of
 from fuzz.triage.known import read_known
@@ -36,7 +36,7 @@ def programs(
 ) -> st.SearchStrategy[Case]:
     """Well-typed programs that end and stay finite, each with its points. They shrink towards one statement.
 
-    They use only `features` (default: all), and none of `without`. `gradsmith targets --json` lists the names.
+    They use only `features`, by default those of `target` or else of `native`, and none of `without`.
     They hold no trigger of the faults at the `known` paths that are `target`'s, or are the planted `faults`.
     """
     only = [] if features is None else [_listed(features)]
@@ -44,7 +44,10 @@ def programs(
     if known:
         names, options = select_targets([target] if target else [], listed(faults))
         causes = read_known(listed(known), names if target or faults else family_names(), options).causes
-    return _Programs(Profile(features=select_features([], only, [_listed(without)])), triggers_of(causes))
+    chosen = select_features([], only, [_listed(without)])
+    if features is None:
+        chosen &= getattr(load_family(family_of(target or DEFAULT_FAMILY)), "features", chosen)
+    return _Programs(Profile(features=chosen), triggers_of(causes))
 
 
 def _listed(names: Iterable[str]) -> str:
