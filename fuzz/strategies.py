@@ -11,7 +11,7 @@ from fuzz.generate import generate_case
 from fuzz.generate.choices import Choices
 from fuzz.generate.profile import Profile
 from fuzz.selection import Places, listed, select_features, select_targets
-from fuzz.targets.registry import DEFAULT_FAMILY, family_names, family_of, load_family
+from fuzz.targets.registry import DEFAULT_FAMILY, declared_features, family_names
 from fuzz.triage.avoiding import avoid
 from fuzz.triage.causes import Cause, triggers_of
 from fuzz.triage.known import read_known
@@ -46,7 +46,7 @@ def programs(
         causes = read_known(listed(known), names if target or faults else family_names(), options).causes
     chosen = select_features([], only, [_listed(without)])
     if features is None:
-        chosen &= getattr(load_family(family_of(target or DEFAULT_FAMILY)), "features", chosen)
+        chosen &= declared_features(target or DEFAULT_FAMILY, chosen)
     return _Programs(Profile(features=chosen), triggers_of(causes))
 
 

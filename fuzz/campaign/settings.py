@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fuzz.generate.profile import Profile
 from fuzz.targets.base import TargetOptions
-from fuzz.targets.registry import family_of, load_family
+from fuzz.targets.registry import declared_features
 from fuzz.triage.known import Known
 from oracles.language.features import EXTRAS, FEATURES, STORAGES
 
@@ -54,7 +54,7 @@ class Settings:
         if not self.reduce:
             words.append("--no-reduce")
         used = sorted(self.profile.features)
-        declared = (getattr(load_family(family_of(each)), "features", FEATURES) for each in self.targets)
+        declared = (declared_features(each, frozenset(FEATURES)) for each in self.targets)
         offered = set(FEATURES | EXTRAS).intersection(*declared)
         if not STORAGES.keys().isdisjoint(used):
             offered.update(STORAGES)

@@ -49,6 +49,11 @@ def load_family(name: str) -> type[Target]:
     return family
 
 
+def declared_features(target_name: str, otherwise: frozenset[str]) -> frozenset[str]:
+    """Without opening the target. A family may set its features only then."""
+    return getattr(load_family(family_of(target_name)), "features", otherwise)
+
+
 def resolve(requests: Iterable[str]) -> tuple[str, ...]:
     """Full names, once each, for requests of the form `NAME:CONFIG` or `NAME` (its usual configurations)."""
     return tuple(dict.fromkeys(name for request in requests for name in _resolve_one(request)))

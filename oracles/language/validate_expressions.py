@@ -28,7 +28,7 @@ from oracles.language.types import (
     component_types,
     substitute,
 )
-from oracles.language.walk import descendants, root_of
+from oracles.language.walk import descendants, inout_arguments, root_of
 
 
 class InvalidProgramError(Exception):
@@ -261,19 +261,10 @@ class ExpressionValidator(TypeValidator, ABC):
             return False
         if not (isinstance(root := root_of(place), s.Variable) and self.binding(root.name).mutable):
             return False
-        for node in descendants(expression):
-            if isinstance(node, s.ValueCall):
-                return True
-            if isinstance(node, s.Call | s.RequirementCall):
-                callee = (
-                    self.program.function_by_key[node.function]
-                    if isinstance(node, s.Call)
-                    else self.program.requirement_by_key[node.requirement]
-                )
-                passed = zip(node.arguments, callee.parameters, strict=True)
-                if any(each.inout and root_of(argument) == root for argument, each in passed):
-                    return True
-        return False
+        return any(
+            isinstance(node, s.ValueCall) or root in map(root_of, inout_arguments(node, self.program).values())
+            for node in descendants(expression)
+        )
 
     def _instantiate(self, key: str, type_arguments: Sequence[Type]) -> tuple[Function, dict[str, Type]]:
         function = self.program.function_by_key.get(key)

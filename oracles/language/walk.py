@@ -152,6 +152,17 @@ def root_of(place: Expression) -> Expression:
     return place
 
 
+def inout_arguments(node: Node, program: Program) -> dict[int, Expression]:
+    """The places that a call passes `inout`, by position. Any other node has none."""
+    if isinstance(node, s.Call):
+        callee = program.function_by_key[node.function]
+    elif isinstance(node, s.RequirementCall):
+        callee = program.requirement_by_key[node.requirement]
+    else:
+        return {}
+    return {at: node.arguments[at] for at, each in enumerate(callee.parameters) if each.inout}
+
+
 def throwing_calls(expression: Expression, program: Program) -> Iterator[s.Call]:
     """Those whose errors leave the expression."""
     pending: list[Node] = [expression]

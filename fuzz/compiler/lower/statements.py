@@ -172,10 +172,4 @@ def _written_places(program: Program, statement: syntax.Statement) -> Iterator[s
     for node in walk.descendants(statement):
         if isinstance(node, syntax.Assign | syntax.Append):
             yield node.place
-        elif isinstance(node, syntax.Call | syntax.RequirementCall):
-            callee = (
-                program.function_by_key[node.function]
-                if isinstance(node, syntax.Call)
-                else program.requirement_by_key[node.requirement]
-            )
-            yield from (a for a, p in zip(node.arguments, callee.parameters, strict=True) if p.inout)
+        yield from walk.inout_arguments(node, program).values()

@@ -11,9 +11,9 @@ from itertools import count
 from fuzz.targets.enzyme.cpp.spelling import applied, identifier, spell_literal, spell_type
 from oracles.language import syntax as s
 from oracles.language.primitives import PRIMITIVES, Form
-from oracles.language.program import Function, Program
+from oracles.language.program import Program
 from oracles.language.types import BOOL, FLOAT, INT, VOID, StructType, Type, TypeParameter
-from oracles.language.walk import children
+from oracles.language.walk import children, inout_arguments
 
 # Lower numbers bind tighter.
 _ATOM, _PREFIX, _PRODUCT, _SUM, _COMPARISON, _LOGICAL, _CHOICE = range(7)
@@ -89,12 +89,7 @@ class Expressions:
         return declarations, [located(each) if at in places else saved(each) for at, each in enumerate(operands)]
 
     def _inouts(self, node: s.Expression) -> list[int]:
-        callee: Function | None = None
-        if isinstance(node, s.Call):
-            callee = self._program.function_by_key[node.function]
-        elif isinstance(node, s.RequirementCall):
-            callee = self._program.requirement_by_key[node.requirement]
-        return [at for at, each in enumerate(callee.parameters) if each.inout] if callee else []
+        return list(inout_arguments(node, self._program))
 
     def _spell(self, node: s.Expression) -> Spelled:
         match node:
