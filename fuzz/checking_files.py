@@ -25,6 +25,7 @@ from oracles.observation import Ending, Observation
 from oracles.verdicts import Verdict
 
 _TOO_LONG = (Defect.OUT_OF_BUDGET, Defect.TOO_DEEP)
+_NEEDING_THE_BODY = (Verdict.WRONG_VALUE, Verdict.WRONG_GRADIENT, Verdict.MEMORY_GROWTH, Verdict.INCONCLUSIVE)
 _RAN = (Ending.FINISHED, Ending.CRASHED, Ending.TIMED_OUT)
 
 
@@ -41,10 +42,23 @@ def check_case(case: Case | ForeignCase, targets: Sequence[Target], *, confirm: 
     if isinstance(case, ForeignCase):
         return [_check_foreign(case, target, confirm) for target in targets]
 
+    if case.as_written:
+        return [_check_handwritten(case, case.as_written, target, confirm) for target in targets]
     evaluations = [_evaluate_point(case, point, DEFAULT_BUDGET) for point in range(len(case.points))]
     if _long_points(evaluations):
         return _check_long(case, evaluations, targets, confirm)
     return _check_evaluated(case, evaluations, targets, confirm)
+
+
+def _check_handwritten(case: Case, as_written: ForeignCase, target: Target, confirm: bool) -> Result:
+    """The oracle's bounds are for the body's arithmetic and not the derivative's, so differences have a veto."""
+    if not target.reads_swift:
+        raise as_written.reason
+    [result] = check_case(replace(case, as_written=None), [target], confirm=confirm)
+    if result.verdict not in _NEEDING_THE_BODY:
+        return result
+    second = _check_foreign(as_written, target, confirm)
+    return result if second.verdict is result.verdict else second
 
 
 def is_mistyped(case: ForeignCase, result: Result) -> bool:

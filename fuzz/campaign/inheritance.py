@@ -17,7 +17,7 @@ from fuzz.records.runs import Bookmark, SavedRun, fixed_ids, read_runs
 from fuzz.records.summary import Stop, Summary
 from fuzz.triage.causes import Cause
 from fuzz.triage.known import known_among
-from oracles.language.casefile import read_any_case
+from oracles.language.casefile import format_case, read_any_case
 
 _BROKEN_OFF = (Stop.UNFINISHED, Stop.INTERRUPTED, Stop.ERRORS)
 
@@ -65,7 +65,8 @@ def inherit(settings: Settings, compilers: Compilers) -> Inheritance:
 def _first_bookmark(settings: Settings, compilers: Compilers) -> Bookmark:
     code = version("gradsmith"), sorted(compilers.builds.items()), settings.options.setting("")
     programs = sorted(settings.profile.features), astuple(settings.shard), settings.known.places, settings.files
-    return Bookmark(digest(code, programs, settings.reduce), digest(settings.programs, settings.seconds))
+    around = [format_case(settings.profile.around)] if settings.profile.around else []
+    return Bookmark(digest(code, programs, settings.reduce, *around), digest(settings.programs, settings.seconds))
 
 
 def _run_to_resume(runs: Sequence[SavedRun], settings: Settings, fresh: Bookmark) -> SavedRun | None:

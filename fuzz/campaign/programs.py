@@ -5,12 +5,17 @@ from dataclasses import dataclass
 
 from fuzz.checking import Subject
 from fuzz.errors import HarnessError
+from fuzz.explore.mutation import mutant, neighbour, within_new_program
+from fuzz.explore.rarity import rarest
 from fuzz.generate import generate_case
-from fuzz.generate.choices import seeded_choices
+from fuzz.generate.choices import Choices, seeded_choices
 from fuzz.generate.profile import Profile
+from fuzz.generate.weights import WEIGHTS
 from fuzz.triage.avoiding import avoid
 from fuzz.triage.causes import Cause, triggers_of
 from fuzz.triage.steering import ignored_by
+from fuzz.triage.triggers import Trigger
+from oracles.language.case import Case
 from oracles.language.walk import count_statements
 from oracles.numeric import ExecutionProfile, evaluate
 
@@ -33,11 +38,14 @@ def make_program(
 ) -> tuple[Subject, Facts]:
     """The first attempt that passes the oracle's gate. It depends on the arguments alone."""
     choices = seeded_choices(seed, index)
+    if profile.around:
+        causes = [cause for cause in causes if not cause.is_held_by(profile.around)]
+    parents = [*profile.parents, *(cause.case for cause in causes if cause.triggers and not cause.case.path)]
     ignored = ignored_by(seed, index, causes) if causes else []
     avoided = triggers_of(cause for cause in causes if not any(cause is each for each in ignored))
     discarded: list[str] = []
     for _ in range(MAX_ATTEMPTS):
-        case = avoid(generate_case(choices, profile), avoided)
+        case = avoid(_unsteered(choices, profile, parents, avoided), avoided)
         evaluation = evaluate(case, profile=measure)
         if evaluation.expectation is None:
             discarded.append(str(evaluation.defect))
@@ -47,3 +55,13 @@ def make_program(
         features = subject.features.union(filter(None, [case.program.storage]))
         return subject, Facts(index, size, tuple(discarded), evaluation.profile, explored, features)
     raise HarnessError(f"the oracle discarded {MAX_ATTEMPTS} attempts in a row at program {index} of seed {seed}")
+
+
+def _unsteered(choices: Choices, profile: Profile, parents: Sequence[Case], avoided: Sequence[Trigger]) -> Case:
+    if profile.around:
+        return neighbour(profile.around, choices, profile)
+    if parents and choices.chance((WEIGHTS | dict(profile.weights))["holds-a-mutant"]):
+        return within_new_program(mutant(choices.pick(parents), choices, profile), choices, profile)
+    if profile.candidates == 1:
+        return generate_case(choices, profile)
+    return rarest((generate_case(choices, profile) for _ in range(profile.candidates)), profile.features, avoided)

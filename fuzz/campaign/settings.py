@@ -51,6 +51,8 @@ class Settings:
         words = ["gradsmith", "run", *choices, "--seed", str(self.seed), "--programs", str(programs)]
         if self.shard.count > 1:
             words += ["--shard", f"{self.shard.number}/{self.shard.count}"]
+        if self.profile.around:
+            words += ["--around", str(self.profile.around.path)]
         if not self.reduce:
             words.append("--no-reduce")
         used = sorted(self.profile.features)

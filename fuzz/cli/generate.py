@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from fuzz.cli.options import json_option, known_option, program_options, swift_options, target_option
+from fuzz.cli.options import around_option, json_option, known_option, program_options, swift_options, target_option
 from fuzz.cli.output import print_json
 from fuzz.selection import select_features, select_seed, select_targets
 from oracles.language.errors import InputError
@@ -17,6 +17,7 @@ from oracles.language.errors import InputError
 @target_option
 @swift_options
 @known_option
+@around_option
 @click.option("--out", metavar="DIR", help="Write one file per program here.  [default: standard output]")
 @json_option
 def generate(
@@ -28,20 +29,22 @@ def generate(
     swiftc: str | None,
     swift_flags: tuple[str, ...],
     known: tuple[str, ...],
+    around: str | None,
     out: str | None,
     as_json: bool,
 ) -> None:
     """Write the programs that a campaign would check."""
+    from fuzz.campaign.aiming import profile_for
     from fuzz.campaign.programs import make_program
-    from fuzz.generate.profile import Profile
     from fuzz.targets.registry import open_targets
     from fuzz.triage.known import read_known
     from oracles.language.casefile import format_case
 
     names, options = select_targets(requests, (), swiftc, swift_flags)
-    causes = [cause for cause in read_known(known, names, options).causes if cause.bears_on(names[0])]
+    known_faults = read_known(known, names, options)
+    causes = [cause for cause in known_faults.causes if cause.bears_on(names[0])]
     with open_targets(names, options) as targets:
-        profile = Profile(features=select_features(targets, features, without))
+        profile = profile_for(targets, select_features(targets, features, without), known_faults, around)
     seed = select_seed(seed)
     entries = []
     for index in range(programs):

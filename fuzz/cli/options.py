@@ -36,6 +36,7 @@ known_option = click.option(
     metavar="PATH",
     help="Known faults: a corpus, an earlier run, or `shipped`. May be repeated.",
 )
+around_option = click.option("--around", metavar="CASE", help="Make every program by mutating this case.")
 target_option = click.option(
     "--target",
     "requests",

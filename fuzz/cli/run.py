@@ -8,6 +8,7 @@ import click
 from fuzz.cli.campaigns import conduct
 from fuzz.cli.configuration import ConfiguredCommand
 from fuzz.cli.options import (
+    around_option,
     jobs_option,
     json_option,
     known_option,
@@ -47,6 +48,7 @@ def _parse_shard(context: click.Context, option: click.Parameter, text: str) -> 
     "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, with one task for each of its threads."
 )
 @known_option
+@around_option
 @out_option
 @click.option("-x", "stop_at_first", is_flag=True, help="Stop at the first new finding, once it is reduced.")
 @click.option("--no-reduce", is_flag=True, help="Leave findings as they were generated, and learn no triggers.")
@@ -65,6 +67,7 @@ def run(
     shard: tuple[int, int],
     scheduler: str | None,
     known: tuple[str, ...],
+    around: str | None,
     out: str,
     stop_at_first: bool,
     no_reduce: bool,
@@ -76,14 +79,15 @@ def run(
     if jobs and scheduler:
         raise click.UsageError("give --jobs or --scheduler, not both; a cluster runs one task for each thread")
 
+    from fuzz.campaign.aiming import profile_for
     from fuzz.campaign.settings import Settings, Shard
-    from fuzz.generate.profile import Profile
     from fuzz.targets.registry import open_targets
     from fuzz.triage.known import read_known
 
     names, options = select_targets(requests, faults, swiftc, swift_flags)
+    known_faults = read_known(known, names, options, own=Path(out))
     with open_targets(names, options) as targets:
-        profile = Profile(features=select_features(targets, features, without))
+        profile = profile_for(targets, select_features(targets, features, without), known_faults, around)
     settings = Settings(
         targets=names,
         options=options,
@@ -98,6 +102,6 @@ def run(
         jobs=select_jobs(jobs),
         stop_at_first=stop_at_first,
         reduce=not no_reduce,
-        known=read_known(known, names, options, own=Path(out)),
+        known=known_faults,
     )
     return conduct(settings, as_json)

@@ -15,3 +15,7 @@ class UnsupportedError(Exception):
 
 class VerificationError(Exception):
     """A stage made invalid IR: a fault of the compiler."""
+
+    def __init__(self, problem: str, where: str, *, leaks: bool) -> None:
+        super().__init__(problem + where)
+        self.problem, self.leaks = problem, leaks

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from fuzz.generate.choices import Choices
 from fuzz.generate.profile import Bounds
 from fuzz.generate.rules import Sort, StatementRule, ValueRule
-from oracles.language.program import Function, Generic, Struct, Throws, Witness
-from oracles.language.types import ScalarType, Type
+from oracles.language.program import Function, Generic, Struct, Witness
+from oracles.language.types import ScalarType, Throws, Type
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +34,7 @@ class Draft:
 
     throws: Throws = Throws.ANY  # of all its throwing functions, so that each can call the others
 
+    in_signature: bool = True  # the entry's types are being chosen, and a driver must be able to build those
     statements: int = 0
     used_rules: set[str] = field(default_factory=set)
     functions: list[Function] = field(default_factory=list)
@@ -43,6 +44,7 @@ class Draft:
     structs: dict[str, Struct] = field(default_factory=dict)
     # Of each struct, the fields that are always read in the end. Only they are given values that must count.
     lead_fields: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    subscripted: set[str] = field(default_factory=set)  # a struct has one subscript, so that no use is ambiguous
     generic_struct: Generic | None = None  # its type parameter, once it is declared
 
     offered_requirements: tuple[str, ...] = ()  # what generic code may use; the first one adds two values

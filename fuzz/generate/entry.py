@@ -16,8 +16,8 @@ from fuzz.generate.swarm import select_features
 from fuzz.generate.weights import WEIGHTS
 from oracles.language.case import Case, Header
 from oracles.language.features import STORAGES, features_of
-from oracles.language.program import Function, Parameter, Program, Throws
-from oracles.language.types import BOOL, DOUBLE, FLOAT, INT, Type
+from oracles.language.program import Function, Parameter, Program
+from oracles.language.types import BOOL, DOUBLE, FLOAT, INT, Throws, Type
 
 ENTRY = "entry"
 
@@ -30,6 +30,7 @@ def generate_case(choices: Choices, profile: Profile) -> Case:
     parameters = _parameters(scope)
     if scope.maybe("entry-other-result"):
         scope.result = any_type(scope)
+    draft.in_signature = False
     bind_parameters(scope, parameters, {each.name: LARGEST_INPUT for each in parameters if not each.inout})
     entry = Function(ENTRY, ENTRY, parameters, scope.result, finish_body(scope, "one-more-entry-statement"))
     protocols, conformances = declare_protocols(draft)

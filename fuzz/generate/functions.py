@@ -11,10 +11,11 @@ from fuzz.generate.scope import TYPICAL_TRIPS, Binding, Scope, T
 from fuzz.generate.shapes import mentions_parameter
 from fuzz.generate.values import constant, factor, has_factor, integer, leaf, operand, stop, value
 from fuzz.generate.writes import declare_accumulator, keep, places_in, writable
-from oracles.language.program import INLINING, Function, Parameter
+from oracles.language.attribute_printer import is_conditional
+from oracles.language.program import INLINING, Access, Function, Parameter
 from oracles.language.spelling import print_type
 from oracles.language.syntax import Block, Call, Element, Evaluate, Expression, Member, ValueCall, Variable
-from oracles.language.types import BOOL, INT, VOID, FunctionType, TupleType, Type, substitute
+from oracles.language.types import BOOL, INT, VOID, FunctionType, StructType, TupleType, Type, substitute
 
 _LABELS = ("of", "with", "by", "from", "to", "at")  # one per position, so that no two clash
 
@@ -73,10 +74,27 @@ def define(
     annotated = not any(isinstance(each.type, TupleType) for each in head.parameters) and caller.maybe("annotated")
     inlining = caller.choices.pick(INLINING) if caller.maybe("inlining-attribute") else None
     function = replace(head, body=body, differentiable=annotated, inlining=inlining)
+    function = _with_attribute_details(caller, function) if annotated else function
     callee = Callee(function, small, frozenset(root(place).name for place in scope.unread), scope.cost)
     caller.draft.functions.append(function)
     caller.draft.callees.append(callee)
     return callee
+
+
+def _with_attribute_details(scope: Scope, function: Function) -> Function:
+    inputs = [each for each in function.parameters if is_active(each.type)]
+    if len(inputs) > 1 and not function.accessor and scope.maybe("wrt"):
+        kept = scope.choices.pick(inputs)
+        left_out = [each for each in inputs if each is not kept and not each.inout and scope.flip()]
+        parameters = tuple(replace(each, outside_wrt=each in left_out) for each in function.parameters)
+        function = replace(function, parameters=parameters)
+    conditional = replace(function, conditional=True)
+    return conditional if is_conditional(conditional) and scope.maybe("conditional-attribute") else function
+
+
+def unannotated(function: Function) -> Function:
+    parameters = tuple(replace(each, outside_wrt=False) for each in function.parameters)
+    return replace(function, parameters=parameters, differentiable=False, conditional=False)
 
 
 def finish_body(scope: Scope, odds: str = "one-more-statement") -> Block:
@@ -159,10 +177,27 @@ def _place(scope: Scope, type_: Type, taken: list[Expression]) -> Expression:
         place
         for variable in writable(scope)
         for place in places_in(scope, variable)
-        if place.type == type_ and not any(_contains(place, other) or _contains(other, place) for other in taken)
+        if place.type == type_ and not any(_overlap(scope, place, other) for other in taken)
     ]
     free = [place for place in free if print_type(place.type) == print_type(type_)]
     return scope.choices.pick(free) if free else declare_accumulator(scope, type_)
+
+
+def _overlap(scope: Scope, *places: Expression) -> bool:
+    one, other = (_claimed(scope, place) for place in places)
+    return _contains(one, other) or _contains(other, one)
+
+
+def _claimed(scope: Scope, place: Expression) -> Expression:
+    """A field that has accessors is reached through the whole of its struct."""
+    claimed = place
+    while isinstance(place, Member | Element):
+        whole = place.base.type
+        if isinstance(place, Member) and isinstance(whole, StructType):
+            is_stored = scope.draft.structs[whole.name].field(place.name).access is Access.STORED
+            claimed = claimed if is_stored else place.base
+        place = place.base
+    return claimed
 
 
 def _contains(outer: Expression, inner: Expression) -> bool:

@@ -3,10 +3,12 @@
 from fuzz.generate.families import (
     aggregates,
     arithmetic,
+    array_functions,
     arrays,
     branches,
     calls,
     captures,
+    classes,
     conditions,
     derivatives,
     errors,
@@ -18,7 +20,9 @@ from fuzz.generate.families import (
     maths,
     methods,
     optionals,
+    switches,
     variables,
+    vectors,
 )
 from fuzz.generate.rules import StatementRule, ValueRule
 
@@ -26,6 +30,7 @@ _FAMILIES = (
     *(variables, arithmetic, aggregates, integers, conditions, maths, branches, loops, jumps),
     *(arrays, calls, methods, generics, function_values),
     *(optionals, errors, captures, derivatives),
+    *(switches, classes, array_functions, vectors),
 )
 _MEMBERS = [member for family in _FAMILIES for member in vars(family).values()]
 

@@ -1,10 +1,12 @@
 """Choosing types. Structs are declared when they are first chosen."""
 
+from dataclasses import replace
+
 from fuzz.generate.nodes import root
 from fuzz.generate.protocols import CONFORMING, conform
 from fuzz.generate.scope import Scope, T
-from fuzz.generate.shapes import leaf_count
-from oracles.language.program import Field, Generic, Struct
+from fuzz.generate.shapes import is_class, leaf_count
+from oracles.language.program import Access, Field, Generic, Struct
 from oracles.language.types import (
     BOOL,
     DOUBLE,
@@ -21,6 +23,8 @@ GENERIC_STRUCT = "Box"
 PLAIN = Generic(T.name, ("Differentiable",))
 ORDERED = Generic(T.name, ("Differentiable", "Comparable"))
 FLOATING = Generic(T.name, ("Differentiable", "FloatingPoint"), own_tangent=True)
+OWN_TANGENT = Generic(T.name, ("Differentiable",), own_tangent=True)
+PINNED = Generic(T.name, ("Differentiable",), tangent=DOUBLE)
 
 # Each kind of type, with the feature that it needs.
 _NUMBERS = {"real-type": None, "other-real-type": "float", "tracked-type": "tracked"}
@@ -28,6 +32,14 @@ _ELEMENTS = {**_NUMBERS, "struct-type": "struct"}
 _DIFFERENTIABLE = {**_ELEMENTS, "array-type": "array", "generic-struct-type": "generic-struct"}
 _ALL = {**_DIFFERENTIABLE, "tuple-type": "tuple"}
 _IN_GENERIC_CODE = {kind: _ALL[kind] for kind in ("real-type", "array-type", "generic-struct-type", "tuple-type")}
+_ACCESSES = {
+    "stored-field": Access.STORED,
+    "computed-field": Access.GET_AND_SET,
+    "modify-field": Access.MODIFY,
+    "did-set-field": Access.DID_SET,
+    "will-set-field": Access.WILL_SET,
+    "wrapped-field": Access.WRAPPED,
+}
 
 
 def any_type(scope: Scope) -> Type:
@@ -48,7 +60,7 @@ def differentiable_type(scope: Scope) -> Type:
 
 
 def element_type(scope: Scope) -> Type:
-    return T if scope.generic else _pick(scope, _ELEMENTS)
+    return T if scope.generic else _pick(scope, {**_ELEMENTS, "nested-array-type": "nested-array"})
 
 
 def _pick(scope: Scope, kinds: dict[str, str | None]) -> Type:
@@ -62,6 +74,8 @@ def _pick(scope: Scope, kinds: dict[str, str | None]) -> Type:
             return struct_type(scope)
         case "array-type":
             return ArrayType(element_type(scope))
+        case "nested-array-type":
+            return ArrayType(_pick(scope, _NUMBERS))
         case "tuple-type":
             return _tuple_type(scope)
         case "generic-struct-type":
@@ -110,8 +124,20 @@ def _declare_struct(
         type_ = scope.choices.pick((scope.draft.real, INT, BOOL))
         fields.append(Field(f"k{index + 1}", type_, no_derivative=True))
     shuffled = tuple(fields.pop(scope.choices.below(len(fields))) for _ in range(len(fields)))
-    scope.draft.structs[name] = Struct(name, shuffled, generics)
+    is_class = scope.has("class") and not (scope.draft.in_signature or generics) and scope.maybe("class")
+    struct = Struct(name, shuffled, generics, is_class=is_class)
+    scope.draft.structs[name] = _with_accessors(scope, struct) if scope.has("accessor") else struct
     return name
+
+
+def _with_accessors(scope: Scope, struct: Struct) -> Struct:
+    ways = [way for way in _ACCESSES if way != "wrapped-field" or not (struct.generics or struct.is_class)]
+    fields = (
+        each if each.no_derivative else replace(each, access=_ACCESSES[scope.choose(ways)])
+        for each in struct.fields
+    )
+    struct = replace(struct, fields=tuple(fields))
+    return replace(struct, own_initializer=not struct.spells_initializer and scope.maybe("own-initializer"))
 
 
 def generic_struct_type(scope: Scope) -> Type:
@@ -132,7 +158,7 @@ def type_argument(scope: Scope, generic: Generic, preferred: Type | None = None)
     if not satisfies(scope, chosen, generic):
         if scope.generic:
             return None
-        chosen = scope.draft.real
+        chosen = generic.tangent or scope.draft.real
     if generic is CONFORMING:
         conform(scope.draft, chosen)
     return chosen
@@ -142,12 +168,15 @@ def satisfies(scope: Scope, type_: Type, generic: Generic) -> bool:
     if type_ is T:
         return generic in (scope.generic, PLAIN) or (generic is ORDERED and scope.generic is FLOATING)
     if isinstance(type_, TrackedType):
-        return generic is not FLOATING
+        return generic not in (FLOATING, PINNED)
+    if isinstance(type_, ArrayType):
+        return generic is PLAIN
     if isinstance(type_, StructType):
         return generic is PLAIN or (
             generic is CONFORMING
             and scope.has("method")
+            and not is_class(scope.draft, type_)
             and (not type_.arguments or scope.draft.generic_struct is CONFORMING)
             and leaf_count(scope.draft, type_) <= scope.bounds.conformer_leaves
         )
-    return type_ in (FLOAT, DOUBLE)
+    return type_ in (FLOAT, DOUBLE) and generic.tangent in (None, type_)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from oracles.language.case import Case
 from oracles.language.features import FEATURES
 
 
@@ -46,3 +47,7 @@ class Profile:
     features: frozenset[str] = frozenset(FEATURES)
     weights: tuple[tuple[str, int], ...] = ()
     bounds: Bounds = Bounds()
+    # The rest is for `fuzz.explore`.
+    candidates: int = 1  # each program is the rarest of so many
+    parents: tuple[Case, ...] = ()  # some programs hold a mutant of one of these
+    around: Case | None = None  # every program is a neighbour of this

@@ -16,6 +16,10 @@ def field_type(field: Field, owner: StructType) -> Type:
     return owner.arguments[0] if field.type is T else field.type
 
 
+def is_class(draft: Draft, type_: Type) -> bool:
+    return isinstance(type_, StructType) and draft.structs[type_.name].is_class
+
+
 def part_types(draft: Draft, type_: Type) -> Sequence[Type]:
     """The types of the parts that carry a derivative."""
     if isinstance(type_, StructType):

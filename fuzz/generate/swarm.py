@@ -21,6 +21,12 @@ PREREQUISITES = {
     "throws": ("call",),
     "nested-function": ("closure",),
     "custom-derivative": ("call",),
+    "switch": ("if",),
+    "accessor": ("struct",),
+    "class": ("struct",),
+    "array-function": ("array", "function-value"),
+    "nested-array": ("array",),
+    "throwing-value": ("throws", "closure"),
 }
 
 

@@ -36,10 +36,17 @@ FEATURE_PERCENT = {
     "function-value": 45,
     "closure": 75,
     "optional": 30,
-    "throws": 25,
+    "throws": 30,
     "defer": 20,
     "nested-function": 55,
     "custom-derivative": 25,
+    "switch": 25,
+    "accessor": 40,
+    "class": 20,
+    "array-function": 60,
+    "nested-array": 30,
+    "simd": 12,
+    "throwing-value": 90,
 }
 
 # Relative to one another, among the rules that can apply.
@@ -85,6 +92,13 @@ _STATEMENTS = {
     "deferred_write": 10,
     "nested_function": 8,
     "custom_derivative": 20,
+    "switch_on_int": 8,
+    "new_getter": 4,
+    "new_setter": 4,
+    "write_instance": 8,
+    "vector": 8,
+    "new_throwing_higher_order_function": 10,
+    "constant_higher_order_call": 2,
     # A multiplier for a rule that the program has not used yet, so that most of its features do occur.
     "unused-rule": 3,
 }
@@ -132,6 +146,9 @@ _VALUES = {
     "function_variable": 20,
     "closure": 20,
     "function_reference": 8,
+    "mapped": 20,
+    "reduced": 10,
+    "repeated": 10,
 }
 
 # The same, among the alternatives on one line.
@@ -143,6 +160,7 @@ _ALTERNATIVES = {
     "array-type": 8,
     "tuple-type": 6,
     "generic-struct-type": 6,
+    "nested-array-type": 8,
     "small-struct": 5,
     "large-struct": 3,
     "small-tangent-struct": 5,
@@ -156,6 +174,8 @@ _ALTERNATIVES = {
     "comparable-generic": 1,
     "floating-point-generic": 4,
     "protocol-generic": 14,
+    "own-tangent-generic": 1,
+    "pinned-generic": 1,
     "if-let": 6,
     "guard-let": 8,
     "test-for-nil": 3,
@@ -165,10 +185,18 @@ _ALTERNATIVES = {
     "pass-error-on": 10,
     "forced-try": 8,
     "optional-try": 4,
+    "stored-field": 12,
+    "computed-field": 3,
+    "modify-field": 2,
+    "did-set-field": 1,
+    "will-set-field": 1,
+    "wrapped-field": 2,
 }
 
 # In percent.
 _ODDS = {
+    # A campaign's programs
+    "holds-a-mutant": 25,
     # The entry
     "mostly-float": 50,
     "one-more-input": 75,
@@ -215,6 +243,15 @@ _ODDS = {
     "array-field": 25,
     "no-derivative-field": 70,
     "computed-setting": 15,
+    "class": 60,
+    "own-initializer": 25,
+    # Other spellings
+    "if-expression": 30,
+    "switch-on-optional": 70,
+    "switch-on-enum": 50,
+    "wrt": 25,
+    "conditional-attribute": 50,
+    "subscript": 45,
     # Arrays
     "one-path-array": 75,
     "longer-array": 35,
@@ -258,6 +295,8 @@ _ODDS = {
     "nested-call-in-loop": 25,
     # Optionals and errors
     "optional-waits": 40,
+    "optional-in-aggregate": 15,
+    "generic-error": 30,
     "typed-throws": 25,
     "throwing-inout": 30,
     "work-before-throw": 50,

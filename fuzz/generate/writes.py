@@ -1,5 +1,6 @@
 """Declaring variables, and writing to them so that the old value still counts."""
 
+from dataclasses import replace
 from math import inf
 
 from fuzz.generate.blending import blend, can_blend, join
@@ -8,7 +9,7 @@ from fuzz.generate.nodes import is_numeric, operate
 from fuzz.generate.protocols import ABSORB, call_requirement, offers
 from fuzz.generate.reads import last_index
 from fuzz.generate.scope import Binding, Scope
-from fuzz.generate.shapes import Aggregate, lead_parts, mentions_parameter, varying_parts
+from fuzz.generate.shapes import Aggregate, is_class, lead_parts, mentions_parameter, varying_parts
 from fuzz.generate.values import constant, leaf
 from oracles.language.syntax import (
     Append,
@@ -19,6 +20,7 @@ from oracles.language.syntax import (
     Expression,
     Operation,
     Subscript,
+    Ternary,
     Variable,
 )
 from oracles.language.types import INT, ArrayType, StructType, TupleType, Type
@@ -29,6 +31,8 @@ _COMPOUND = ("add", "sub", "mul", "div", "concatenate")
 def declare(scope: Scope, value: Expression, mutable: bool = False, spelled: Type | None = None) -> Variable:
     """`spelled` is the value's type with other labels."""
     variable = scope.fresh("v", spelled or value.type)
+    if isinstance(value, Ternary) and not scope.may_throw and scope.maybe("if-expression"):
+        value = replace(value, as_if=True)
     scope.emit(Declare(variable.name, variable.type, mutable, value))
     scope.bind(
         Binding(variable, inf if mutable else magnitude(scope, value), writable=mutable, immutable=not mutable)
@@ -62,8 +66,8 @@ def writable(scope: Scope) -> list[Variable]:
 
 
 def places_in(scope: Scope, place: Expression) -> list[Expression]:
-    """The place and all those inside it. Swift cannot differentiate a write to an array's element."""
-    if not isinstance(place.type, StructType | TupleType):
+    """The place and all those inside it. An array's elements are not, nor the fields of a shared instance."""
+    if not isinstance(place.type, StructType | TupleType) or is_class(scope.draft, place.type):
         return [place]
     return [place, *(each for part in varying_parts(scope.draft, place) for each in places_in(scope, part))]
 
@@ -101,7 +105,7 @@ def append(scope: Scope, array: Expression, element: Expression) -> None:
 def accumulate(scope: Scope, place: Expression, sources: list[Expression]) -> None:
     """Make the place depend on the sources as well as on its old value."""
     type_ = place.type
-    if isinstance(type_, StructType | TupleType):
+    if isinstance(type_, StructType | TupleType) and not is_class(scope.draft, type_):
         options = lead_parts(scope.draft, place)
         generic = any(mentions_parameter(source.type) for source in sources)
         accumulate(

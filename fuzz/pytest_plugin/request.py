@@ -9,9 +9,9 @@ from typing import Any
 
 import pytest
 
+from fuzz.campaign.aiming import profile_for
 from fuzz.campaign.settings import Settings
 from fuzz.case_files import find_cases, locate
-from fuzz.generate.profile import Profile
 from fuzz.replay.plan import Selection
 from fuzz.selection import select_features, select_seed, select_targets
 from fuzz.target_cache import TargetCache
@@ -66,10 +66,10 @@ def _campaign(
     for name in selection.targets:
         with suppress(TargetUnavailableError), targets.using(name, selection.options) as target:
             available.append(target)  # the tests of a missing one will fail, and say why
-    profile = Profile(features=select_features(available, values["features"], values["without"]))
     seed = select_seed(getattr(config, "workerinput", {}).get(SEED_KEY, _number(values, "seed")))
     programs = _number(values, "programs")
     known = read_known(values["known"], selection.targets, selection.options, _base(config, "known"))
+    profile = profile_for(available, select_features(available, values["features"], values["without"]), known)
     return Settings(selection.targets, seed, profile, Path(), programs, options=selection.options, known=known)
 
 

@@ -43,13 +43,15 @@ class CauseRecord:
     symptoms: list[tuple[str, str]]  # a target and a kind; the first is the one that was studied
     respellings: list[str]
     component: str | None = None
+    complaints: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, cause: Cause) -> "CauseRecord":
         assert cause.study
         symptoms = dict.fromkeys((cause.study.symptom, *sorted(cause.symptoms)))
         named = [(each.target, each.kind.name.lower()) for each in symptoms]
-        return cls(sorted(cause.spared), named, sorted(cause.study.respellings), cause.component)
+        respellings, complaints = sorted(cause.study.respellings), sorted(cause.study.complaints)
+        return cls(sorted(cause.spared), named, respellings, cause.component, complaints)
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,7 +138,8 @@ class SavedFinding:
         if stored is None or not isinstance(case := parse_any_case(self.text, str(self.file)), Case):
             return None
         symptoms = [Symptom(target, Kind[kind.upper()]) for target, kind in stored.symptoms]
-        study = Study(symptoms[0], frozenset(stored.respellings), self.record.blamed, ())
+        respellings, complaints = frozenset(stored.respellings), frozenset(stored.complaints)
+        study = Study(symptoms[0], respellings, self.record.blamed, (), complaints=complaints)
         family, spared = family_of(self.record.target), frozenset(stored.spared)
         return Cause(
             self.id, family, case, triggers_in(case.header), spared, frozenset(symptoms), study, stored.component

@@ -7,7 +7,7 @@ from typing import Any
 
 from fuzz.reduce.editing import POINTS, renamed_variable, transform
 from oracles.language import syntax as s
-from oracles.language.program import Conformance, Function, Generic, Parameter, Program, Protocol, Struct
+from oracles.language.program import SUBSCRIPT, Conformance, Function, Generic, Parameter, Program, Protocol, Struct
 from oracles.language.spelling import is_operator
 from oracles.language.types import StructType, TupleType, TypeParameter
 from oracles.language.walk import declared_names, descendants
@@ -113,5 +113,9 @@ def _function_names(draft: Program) -> dict[str, str]:
     own = [each for each in reversed(draft.functions) if each.key not in (*names, draft.entry, POINTS)]
     names |= _assign((each.key for each in own if each.owner is None), "gh")
     names |= _assign((each.key for each in own if each.owner is not None), "m")
-    operators = {each.key: each.name for each in (*shared, *own) if is_operator(each.name)}
+    operators = {
+        each.key: each.name
+        for each in (*shared, *own)
+        if is_operator(each.name) or (each.accessor and each.name == SUBSCRIPT)
+    }
     return names | operators | {draft.entry: "f"}

@@ -94,9 +94,8 @@ class _Mender:
                 self._loops.pop()
                 return loop
             case s.If(condition, then, otherwise, binds) if binds:
-                return s.If(
-                    self._expression(condition), self._block(then, bound_by(old)), self._block(otherwise), binds
-                )
+                parts = self._expression(condition), self._block(then, bound_by(old)), self._block(otherwise)
+                return s.If(*parts, binds, old.switch)
             case s.Throw() if not self._may_throw:
                 return None
             case s.Do(body, handler):
@@ -138,7 +137,7 @@ class _Mender:
             case s.Closure(names, body, type_):
                 outer = self._captured, self._loops
                 self._captured, self._loops = self._captured if old.nested else len(self._scope), []
-                with self._where(may_throw=False):
+                with self._where(may_throw=type_.throws):
                     body = self._block(body, map(s.Variable, names, type_.parameters), type_.result)
                 self._captured, self._loops = outer
                 return replace(old, body=body)
@@ -148,6 +147,8 @@ class _Mender:
             case s.Call(key) if (
                 not self._may_throw and self._before.key != POINTS and self._draft.function_by_key[key].throws
             ):
+                return self._expression(s.Attempt(old, True, old.type))
+            case s.ValueCall(callee) if not self._may_throw and getattr(callee.type, "throws", False):
                 return self._expression(s.Attempt(old, True, old.type))
         return map_children(old, self._expression, self._block)
 
@@ -168,6 +169,8 @@ class _Mender:
         root = root_of(place)
         if not isinstance(root, s.Variable) or root.name not in self._scope:
             return True
+        if place is not root and self._draft.is_class(root.type):
+            return False
         return root.name not in self._mutable and root.name not in self._valueless
 
     def _usable(self) -> list[s.Variable]:

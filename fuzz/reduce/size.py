@@ -8,6 +8,7 @@ from oracles.language.case import Case, Value
 from oracles.language.casefile import format_case
 from oracles.language.features import STORAGES
 from oracles.language.program import (
+    Access,
     Conformance,
     Field,
     Function,
@@ -17,9 +18,8 @@ from oracles.language.program import (
     Program,
     Protocol,
     Struct,
-    Throws,
 )
-from oracles.language.types import FLOAT, ScalarType, Type
+from oracles.language.types import FLOAT, FunctionType, ScalarType, Throws, Type
 
 # What each pass needs of these: a function outweighs the variables that inlining it makes; a loop outweighs one
 # more copy of a short body; an assignment outweighs the declaration that can replace it; and so on.
@@ -47,6 +47,7 @@ _WEIGHTS: dict[type, int] = {
     s.Evaluate: 25,
     s.Return: 25,
     s.Closure: 20,
+    s.Builtin: 15,
     s.Coalesce: 15,
     s.Attempt: 12,
     s.Chain: 12,
@@ -78,6 +79,8 @@ def size_of(case: Case) -> Size:
 
 
 def _weight(part: Any) -> int:
+    if isinstance(part, FunctionType):
+        return 1 + part.plain + part.throws + (part.error is not Throws.ANY)
     if isinstance(part, Type):
         return int(part == FLOAT or not isinstance(part, ScalarType))
     return _WEIGHTS.get(type(part), _USUAL_WEIGHT) + _extra_weight(part)
@@ -89,20 +92,30 @@ def _extra_weight(part: object) -> int:
             return value not in _PLAIN_NUMBERS
         case s.Operation(primitive) | s.Assign(primitive=str(primitive)):
             return _rank(primitive, _PLAIN_PRIMITIVES)
-        case s.Declare(mutable=flag) | s.Destructure(mutable=flag) | Parameter(inout=flag):
+        case s.Declare(mutable=flag) | s.Destructure(mutable=flag) | s.Ternary(as_if=flag):
             return 2 * flag
+        case Parameter(inout=inout, outside_wrt=outside_wrt):
+            return 2 * inout + outside_wrt
+        case s.If(switch=switch):
+            return switch.value if switch else 0
+        case s.Builtin(name):
+            return _rank(name, ("lanewise_add",))
+        case Struct(is_class=is_class, own_initializer=own_initializer):
+            return 20 * is_class + 10 * own_initializer
         case s.For(variable, closed=closed, step=step):
             return bool(variable) + closed + 4 * (step is not None)
         case Function(kind=kind, differentiable=differentiable):
-            effects = 0 if part.throws is None else 1 + (part.throws is Throws.TYPED)
+            effects = part.throws.value if part.throws else 0
             attributes = differentiable + 2 * bool(part.inlining) + 40 * part.custom_derivative
+            attributes += part.conditional + 2 * bool(part.accessor)
             return 4 * (kind is not FunctionKind.FREE) + effects + attributes
         case Program(storage=str(storage)):
             return 20 * list(STORAGES).index(storage)
         case Field(mutable=mutable, no_derivative=no_derivative):
-            return (not mutable) + no_derivative
+            return (not mutable) + no_derivative + 10 * (part.access is not Access.STORED)
         case Generic(_, bounds, own_tangent):
-            return 20 + 2 * len(bounds) + sum(each != "Differentiable" for each in bounds) + own_tangent
+            clauses = own_tangent + bool(part.tangent)
+            return 20 + 2 * len(bounds) + sum(each != "Differentiable" for each in bounds) + clauses
     return 0
 
 

@@ -19,6 +19,7 @@ from oracles.language.types import (
     TrackedType,
     TupleType,
     Type,
+    VectorType,
 )
 
 # They differ, so that a new point hides no mix-up of two inputs, and they fall on both sides of usual thresholds.
@@ -48,6 +49,8 @@ class StandIns:
                 return s.Operation("track", (self.make(scalar, variables),), type_)
             case ArrayType(element):
                 return s.MakeArray(self._several([element] * self._array_length, variables), type_)
+            case VectorType(element):
+                return s.Builtin("splat", (self.make(element, variables),), type_)
             case OptionalType(wrapped):
                 return s.MakeOptional((self.make(wrapped, variables),), type_)
             case TupleType(elements):
@@ -79,7 +82,7 @@ class StandIns:
         match type_ := whole.type:
             case TrackedType(scalar):
                 return [s.Operation("untrack", (whole,), scalar)]
-            case ArrayType(element):
+            case ArrayType(element) | VectorType(element):
                 return [s.Subscript(whole, s.Literal(0, INT), element)]
             case TupleType(elements):
                 return [s.Element(whole, position, each) for position, each in enumerate(elements)]

@@ -41,6 +41,8 @@ class Target(ABC):
     family: ClassVar[str]
     configurations: ClassVar[dict[str, str]]  # name: description
     usual_configurations: ClassVar[tuple[str, ...]]
+    reads_swift: ClassVar[bool] = False  # whether it compiles a file's own text, and so has `observe_foreign`
+    candidates: ClassVar[int] = 1  # a slow compiler gets the rarest of so many programs
 
     features: frozenset[str]
     memory_model: MemoryModel
@@ -95,6 +97,13 @@ class Target(ABC):
     def blame(self, case: Case, still_fails: Callable[[Observation], bool]) -> str | None:
         """The optional pass without which a failing case passes, if the compiler lets that be found."""
         return None
+
+    def complaints(self, case: Case, *, of_leaks: bool) -> frozenset[str]:
+        """What a verifier of the compiler's own finds in the code of a failing case, without names or numbers.
+
+        They are those that could leak, or else all the others. Two reduced cases that share one are one finding.
+        """
+        return frozenset()
 
     def component(self, case: Case) -> str | None:
         """The part of the compiler that a failure of this case needs, where the source says too little of that.

@@ -12,6 +12,9 @@ from oracles.language.case import Case
 
 # Those of several variants. A study travels with every task that explains a finding.
 MOST_NEAR_MISSES = 200
+# Where a component, a complaint, a pass or a manner decides a failure, shapes may be without end. This many are
+# kept, and the rest only counted.
+ENOUGH_SHAPES = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,10 +26,18 @@ class Study:
     blamed: str | None  # a pass of the compiler
     near_misses: tuple[Example, ...]
     shapes: tuple[Example, ...] = ()  # its reduced case, and those of its variants
+    complaints: frozenset[str] = frozenset()  # of the compiler's verifier
+
+    @property
+    def has_enough_shapes(self) -> bool:
+        return len(self.shapes) >= ENOUGH_SHAPES
 
     def joined(self, variant: "Study") -> "Study":
         near_misses = tuple(dict.fromkeys((*self.near_misses, *variant.near_misses)))[-MOST_NEAR_MISSES:]
-        return replace(self, near_misses=near_misses, shapes=tuple(dict.fromkeys((*self.shapes, *variant.shapes))))
+        shapes = tuple(dict.fromkeys((*self.shapes, *variant.shapes)))
+        return replace(
+            self, near_misses=near_misses, shapes=shapes, complaints=self.complaints | variant.complaints
+        )
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,7 +17,7 @@ from fuzz.triage.fitting import Example
 from fuzz.triage.learning import learn_trigger, trial_examples, widen_trigger
 from fuzz.triage.probing import Prober
 from fuzz.triage.rewrites import Reach
-from fuzz.triage.symptoms import shows, symptoms_of
+from fuzz.triage.symptoms import Kind, kind_of, shows, symptoms_of
 from fuzz.triage.triggers import Trigger, holds
 from oracles.language.case import Case, Header
 from oracles.language.casefile import format_case, parse_case
@@ -161,7 +161,13 @@ def _study(
     [symptom] = symptoms_of([failure])
     near_misses = tuple(dict.fromkeys(each for each in evidence if not each.failed and each.weight >= 1))
     shape = Example.of(subject.case.program, True, 1)
-    return Study(symptom, _respellings(tried), blame(subject, failure, target), near_misses, (shape,))
+    blamed, complaints = blame(subject, failure, target), complaints_of(subject.case, failure, target)
+    return Study(symptom, _respellings(tried), blamed, near_misses, (shape,), complaints)
+
+
+def complaints_of(case: Case, failure: Result, target: Target) -> frozenset[str]:
+    kind = kind_of(failure)
+    return frozenset() if kind is Kind.COMPILER else target.complaints(case, of_leaks=kind is Kind.LEAK)
 
 
 def blame(subject: Subject, failure: Result, target: Target) -> str | None:

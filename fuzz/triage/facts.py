@@ -9,6 +9,7 @@ from fuzz.reduce.editing import callee_of
 from fuzz.triage.flow import analyse, written_places
 from fuzz.triage.sites import Site, sites_of
 from fuzz.triage.vocabulary import (
+    ACCESSES,
     BRANCH,
     CALL,
     CONTROL,
@@ -24,7 +25,8 @@ from fuzz.triage.vocabulary import (
 )
 from oracles.language import syntax as s
 from oracles.language.primitives import UNARY_MATHS
-from oracles.language.program import Function, FunctionKind, Program, Throws
+from oracles.language.program import SUBSCRIPT, Function, FunctionKind, Program
+from oracles.language.types import FunctionType, StructType, Throws
 from oracles.language.walk import declared_names
 
 Facts = tuple[str, ...]
@@ -123,6 +125,10 @@ class Survey:
             found.append("declares a `var`" if node.mutable else "declares a `let`")
         elif isinstance(node, s.Assign) and node.primitive:
             found.append("is compound")
+        elif isinstance(node, s.Member) and isinstance(whole := node.base.type, StructType):
+            found += ACCESSES.get(site.program.struct_by_name[whole.name].field(node.name).access, ())
+        found += ["is written with `if`"] * getattr(node, "as_if", False)
+        found += ["is on an enum"] * (getattr(node, "switch", None) is s.Switch.ON_ENUM)
         found += ["unwraps an Optional"] * bool(getattr(node, "binds", None))
         return tuple(found)
 
@@ -136,6 +142,10 @@ class Survey:
         node = site.node
         if isinstance(node, s.Call | s.RequirementCall) and (callee := callee_of(node, site.program)):
             yield from _of_callee(callee)
+            left_out = (
+                part.varied for part, each in zip(site.parts, callee.parameters, strict=True) if each.outside_wrt
+            )
+            yield from ["passes a varying argument that `wrt:` leaves out"] * any(left_out)
             if top := self._tops.get(callee.key):
                 yield from (f"calls a function that holds {each}" for each in self._landmarks(top))
         elif isinstance(node, Function):
@@ -210,6 +220,7 @@ class Survey:
         yield from (f"is in a function that holds {each}" for each in self._landmarks(top))
         yield from ["is in a callee"] * (function.key != top.program.entry)
         yield from ["is in a throwing function"] * bool(function.throws)
+        yield from ["is in a function with a custom derivative"] * function.custom_derivative
         yield from ["is in generic code"] * bool(function.generics)
         yield from ["is in a method"] * (function.kind is not FunctionKind.FREE)
         yield from ["is in a function with an `inout` parameter"] * any(each.inout for each in function.parameters)
@@ -242,6 +253,8 @@ def _flow(site: Site) -> Iterator[str]:
 
 
 def _throws(site: Site) -> bool:
+    if isinstance(site.node, s.ValueCall):
+        return getattr(site.node.callee.type, "throws", False)
     return isinstance(site.node, s.Call) and site.program.function_by_key[site.node.function].throws is not None
 
 
@@ -290,6 +303,19 @@ def _of_callee(callee: Function) -> Iterator[str]:
     yield from ["calls a function with typed throws"] * (callee.throws is Throws.TYPED)
     yield from ["calls a function with a custom derivative"] * callee.custom_derivative
     yield from [f"calls a function marked `@inline({callee.inlining})`"] * bool(callee.inlining)
+    yield from ["calls a function with a generic error"] * (callee.throws is Throws.GENERIC)
+    yield from ["calls a function with a `wrt:`"] * any(each.outside_wrt for each in callee.parameters)
+    yield from ["calls a function with `where` in its attribute"] * callee.conditional
+    yield from ["calls a function with a fixed tangent type"] * any(each.tangent for each in callee.generics)
+    yield from ["calls a function whose type is its own tangent"] * any(
+        each.own_tangent for each in callee.generics
+    )
+    if callee.accessor:
+        yield from ("calls an accessor", f"calls a {callee.accessor.value}ter")
+        yield from ["calls a subscript"] * (callee.name == SUBSCRIPT)
+    yield from ["passes a plain closure"] * any(
+        isinstance(each.type, FunctionType) and each.type.plain for each in callee.parameters
+    )
     inouts = [each.inout for each in callee.parameters]
     yield from ["passes an `inout`"] * any(inouts)
     yield from ["passes its first argument `inout`"] * any(inouts[:1])

@@ -12,7 +12,7 @@ from fuzz.reduce.configurations import ranked
 from fuzz.targets.base import Target
 from fuzz.triage.avoiding import avoid
 from fuzz.triage.causes import Cause, Study, triggers_of
-from fuzz.triage.discovery import Discovery, blame, discover, examined, studied
+from fuzz.triage.discovery import Discovery, blame, complaints_of, discover, examined, studied
 from fuzz.triage.facts import Survey
 from fuzz.triage.probing import Prober
 from fuzz.triage.sameness import joined, plainly_same
@@ -23,9 +23,6 @@ from oracles.numeric import DEFAULT_BUDGET, LARGE_BUDGET, evaluate
 
 # A program that still fails with this many new triggers taken out holds something that they do not catch.
 MOST_LESSONS = 6
-# Where a component, a pass or a manner of misuse decides a failure, shapes may be without end. This many are kept,
-# and the rest only counted.
-ENOUGH_SHAPES = 4
 
 # What this process has found out about causes that came from files, for each set of open targets.
 _EXAMINED: WeakKeyDictionary[Target, dict[tuple[object, ...], Cause]] = WeakKeyDictionary()
@@ -65,7 +62,7 @@ class Investigation:
                 yield from self._credit(cause)
                 continue
             while lead := self._unexplained(case, failure):
-                if cause := self._owner_of_many_shapes(*lead):
+                if cause := self._owner_of_complaints(*lead) or self._owner_of_many_shapes(*lead):
                     yield from self._credit(cause)
                     break
                 before = dict(self.causes)
@@ -87,8 +84,17 @@ class Investigation:
         causes = [self._with_symptoms(each) for each in list(self.causes.values())]
         owners = (each for each in _explaining(causes, failure) if each.component == component)
         return next(
-            (each for each in owners if each.case.path or (each.study and len(each.study.shapes) >= ENOUGH_SHAPES)),
+            (each for each in owners if each.case.path or (each.study and each.study.has_enough_shapes)),
             None,
+        )
+
+    def _owner_of_complaints(self, case: Case, failure: Result) -> Cause | None:
+        """The same where causes with shapes enough account for all that the compiler's verifier says of it."""
+        studies = [(each, each.study) for each in self.causes.values() if each.study and each.study.complaints]
+        owners = {said: each for each, study in studies if study.has_enough_shapes for said in study.complaints}
+        seen = complaints_of(case, failure, self._targets[failure.target]) if owners else frozenset()
+        return (
+            owners[min(seen)] if seen and seen <= owners.keys() and kind_of(failure) is not Kind.NUMBERS else None
         )
 
     def _owner_of_many_shapes(self, case: Case, failure: Result) -> Cause | None:
@@ -97,7 +103,7 @@ class Investigation:
         owners = [
             (each, each.study.blamed)
             for each in _explaining(list(self.causes.values()), failure)
-            if each.study and len(each.study.shapes) >= ENOUGH_SHAPES and not each.component
+            if each.study and each.study.has_enough_shapes and not each.component
         ]
         if not (owners and kind) or kind is Kind.COMPILER:
             return None
@@ -185,8 +191,8 @@ class Investigation:
             return twin, new
         others = triggers_of(each for each in (*olds, new) if each.bears_on(failure.target))
         for old in olds:
-            if (joint := joined(old, new, Prober(self._targets[failure.target], failure, others))) is not None:
-                return old, replace(new, triggers=(*new.triggers, *joint))
+            if joint := joined(old, new, Prober(self._targets[failure.target], failure, others)):
+                return old, replace(new, triggers=(*new.triggers, joint))
         return None, new
 
     def _with_symptoms(self, cause: Cause) -> Cause:

@@ -19,6 +19,7 @@ from oracles.verdicts import Verdict
 class Known(NamedTuple):
     places: tuple[str, ...] = ()  # as the user gave them
     causes: tuple[Cause, ...] = ()
+    cases: tuple[Case, ...] = ()  # all that are there, whether or not they fail
 
 
 def read_known(
@@ -36,8 +37,8 @@ def read_known(
             raise InputError(
                 f"{path}: there is no such file or folder; --known takes a corpus, a case or a run's folder"
             )
-    cases = map(read_any_case, find_cases(paths, widened=True))
-    return Known(tuple(places), known_among(cases, targets, options))
+    cases = tuple(each for each in map(read_any_case, find_cases(paths, widened=True)) if isinstance(each, Case))
+    return Known(tuple(places), known_among(cases, targets, options), cases)
 
 
 def known_among(

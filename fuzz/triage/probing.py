@@ -51,15 +51,15 @@ class Prober:
     def _holding(self, guess: Trigger, attempts: int) -> Iterator[Subject]:
         unused = (index for index in range(POOL) if index not in self._used)
         for index in islice(
-            (each for each in unused if holds(_program(self._target.features, each)[1], [guess])), attempts
+            (each for each in unused if holds(pooled_program(self._target.features, each)[1], [guess])), attempts
         ):
             self._used.add(index)
-            case = avoid(_program(self._target.features, index)[0], self._known)
+            case = avoid(pooled_program(self._target.features, index)[0], self._known)
             if holds(Survey(case.program), [guess]) and (subject := gate(case, DEFAULT_BUDGET)):
                 yield subject
 
 
 @cache
-def _program(features: frozenset[str], index: int) -> tuple[Case, Survey]:
+def pooled_program(features: frozenset[str], index: int) -> tuple[Case, Survey]:
     case = generate_case(seeded_choices(_SEED, index), Profile(features, bounds=_SMALL))
     return case, Survey(case.program)

@@ -17,7 +17,11 @@ PROBES_IN_A_ROUND, ROUNDS, FAILURES_NEEDED = 3, 2, 3
 def plainly_same(old: Cause, new: Cause) -> bool:
     """What can be told without running anything."""
     assert new.study
-    if old.family != new.family or _need_different_passes(old, new):
+    if old.family != new.family:
+        return False
+    if old.study and (old.study.complaints or new.study.complaints):
+        return bool(old.study.complaints & new.study.complaints)
+    if _need_different_passes(old, new):
         return False
     if old.component or new.component:
         return old.component == new.component and new.study.symptom in old.symptoms
@@ -27,6 +31,7 @@ def plainly_same(old: Cause, new: Cause) -> bool:
         return True
     # A known case without a trigger may be unreduced, so all that can be asked is whether it holds the new one.
     holds = old.is_held_by(new.case) if old.triggers else new.is_held_by(old.case)
+    holds = holds or any(wide.covers(narrow) for wide in new.triggers for narrow in old.triggers)
     return holds and new.study.symptom in old.symptoms
 
 
@@ -50,12 +55,9 @@ def _by_one_pass(old: Study, new: Study) -> bool:
     A crash names a pass too, but often one that every program needs, and that has many faults.
     """
     is_blamed_alike = bool(new.blamed) and old.blamed == new.blamed
-    return (
-        _are_wrong_code(old, new)
-        and is_blamed_alike
-        and _may_look_alike(old, new)
-        and old.respellings == new.respellings
-    )
+    # Only two cures that differ tell cases apart: most wrong code from a pass is cured by chance, or not at all.
+    are_cured_apart = old.respellings and new.respellings and Kind.NUMBERS is old.symptom.kind is new.symptom.kind
+    return _are_wrong_code(old, new) and is_blamed_alike and _may_look_alike(old, new) and not are_cured_apart
 
 
 def _in_one_manner(old: Cause, new: Cause) -> bool:
@@ -67,19 +69,17 @@ def _in_one_manner(old: Cause, new: Cause) -> bool:
 
 
 def _may_look_alike(old: Study, new: Study) -> bool:
+    """A wild pointer may hit anything, so only the other distinctive ways tell two cases apart."""
     kinds = {old.symptom.kind, new.symptom.kind}
-    return len(kinds) == 1 or not any(each.is_distinctive for each in kinds)
+    return len(kinds) == 1 or not any(each.is_distinctive and each is not Kind.STRAY for each in kinds)
 
 
-def joined(old: Cause, new: Cause, prober: Prober) -> tuple[Trigger, ...] | None:
-    """None unless one trigger matches both cases, and fresh programs that hold it fail or it fits every near miss.
-
-    Only in the first event is it given, since it may otherwise be far too wide to steer by.
-    """
+def joined(old: Cause, new: Cause, prober: Prober) -> Trigger | None:
+    """A trigger that matches both cases, if fresh programs that hold it fail."""
     assert new.study
     if old.study is None or (old.study.respellings and new.study.respellings):
         return None
-    if old.component or new.component:
+    if old.component or new.component or old.study.complaints or new.study.complaints:
         return None
     blamed_alike = old.study.blamed == new.study.blamed
     if not (blamed_alike and _may_look_alike(old.study, new.study)) or not (
@@ -97,7 +97,4 @@ def joined(old: Cause, new: Cause, prober: Prober) -> tuple[Trigger, ...] | None
     for _ in range(ROUNDS):
         if not (failures := failures + sum(failed for _, failed in prober.probe(joint, PROBES_IN_A_ROUND))):
             break
-    if failures >= FAILURES_NEEDED:
-        return (joint,)
-    fits_exactly = ruled_out and not (matched or old.study.respellings or new.study.respellings)
-    return () if fits_exactly else None
+    return joint if failures >= FAILURES_NEEDED else None

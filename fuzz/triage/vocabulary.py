@@ -5,9 +5,10 @@ from functools import cache
 from itertools import pairwise
 
 from oracles.language import syntax as s
+from oracles.language.builtins import BUILTINS
 from oracles.language.features import STORAGES
 from oracles.language.primitives import ARITHMETIC, COMPARISONS, PRIMITIVES, UNARY_MATHS, Form
-from oracles.language.program import Function, Parameter, Program
+from oracles.language.program import Access, Function, Parameter, Program
 from oracles.language.types import (
     REALS,
     VOID,
@@ -20,6 +21,7 @@ from oracles.language.types import (
     TupleType,
     Type,
     TypeParameter,
+    VectorType,
 )
 
 VALUE, VARIABLE, STATEMENT = "a value", "a variable", "a statement"
@@ -80,6 +82,14 @@ _OPERATIONS = {
     "neg": "a negation",
     "unwrap": "a forced unwrapping",
 }
+_BUILTINS = {"array-function": "a function of a whole array", "simd": "an operation on a vector"}
+ACCESSES = {
+    Access.GET_AND_SET: ("has accessors", "is computed"),
+    Access.MODIFY: ("has accessors", "is computed", "has `_modify`"),
+    Access.DID_SET: ("has accessors", "has an observer", "has `didSet`"),
+    Access.WILL_SET: ("has accessors", "has an observer", "has `willSet`"),
+    Access.WRAPPED: ("has accessors", "has a property wrapper"),
+}
 # What a part is to the node that holds it, by the field. The two arms of a branch are not told apart.
 ROLES = {
     **dict.fromkeys(("if_true", "if_false"), "an arm"),
@@ -105,6 +115,11 @@ def nouns_of(node: object) -> tuple[str, ...]:
         return (*_operation_nouns(node.primitive)[:-1], *_NOUNS[s.Assign])
     if isinstance(node, s.Closure) and node.nested:
         return ("a nested function", VALUE)
+    if isinstance(node, s.Builtin):
+        builtin = BUILTINS[node.builtin]
+        return (builtin.noun, _BUILTINS[builtin.feature], VALUE)
+    if isinstance(node, s.If) and node.switch:
+        return ("a `switch`", *_NOUNS[s.If])
     return _NOUNS[type(node)]
 
 
@@ -127,6 +142,9 @@ def type_facts(type_: Type, program: Program) -> Iterator[str]:
             yield "is an array"
             yield from ["has counted elements"] * _is_counted(element, program)
             yield from ["has aggregate elements"] * isinstance(element, StructType | TupleType | ArrayType)
+            yield from ["has arrays as elements"] * isinstance(element, ArrayType)
+        case VectorType():
+            yield "is a vector"
         case OptionalType(wrapped):
             yield "is an Optional"
             yield from ["wraps an aggregate"] * isinstance(wrapped, StructType | ArrayType)
@@ -134,11 +152,17 @@ def type_facts(type_: Type, program: Program) -> Iterator[str]:
             yield "has no result" if type_ == VOID else "is a tuple"
             yield from ["has aggregate elements"] * any(_parts(each, program) for each in elements)
         case StructType(name):
+            struct = program.struct_by_name[name]
             yield "is a struct"
+            yield from ["is an instance of a class"] * struct.is_class
+            yield from ["has its own initializer"] * struct.spells_initializer
+            yield from ["has a wrapped field"] * struct.has_wrapper
             yield from _field_facts(program.varying_fields(name))
             yield from ["has aggregate fields"] * any(_parts(each, program) for each in _parts(type_, program))
         case FunctionType():
             yield "has a function type"
+            yield from ["is not differentiable"] * type_.plain
+            yield from ["throws"] * type_.throws
         case TypeParameter():
             yield "has a type parameter as its type"
     if isinstance(type_, TypeParameter) or (isinstance(type_, StructType) and type_.arguments):
@@ -174,7 +198,7 @@ def _holds_array(type_: Type, program: Program) -> bool:
 
 
 def _is_counted(type_: Type, program: Program) -> bool:
-    is_reference = isinstance(type_, TrackedType | ArrayType | FunctionType)
+    is_reference = isinstance(type_, TrackedType | ArrayType | FunctionType) or program.is_class(type_)
     return is_reference or any(_is_counted(each, program) for each in _parts(type_, program))
 
 

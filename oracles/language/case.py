@@ -38,13 +38,17 @@ class Header:
 
 @dataclass(frozen=True, slots=True)
 class Case:
-    """`source` is the text that it was read from, if it was."""
+    """`source` is the text that it was read from, if it was.
+
+    A derivative that someone wrote is taken for the true one. Such a case comes `as_written` too, to check that.
+    """
 
     program: Program
     points: tuple[Point, ...]
     header: Header = Header()
     source: str | None = None
     path: str | None = None
+    as_written: ForeignCase | None = None
 
 
 @dataclass(frozen=True, slots=True)

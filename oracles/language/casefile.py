@@ -7,10 +7,11 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
+from oracles.language.attribute_printer import can_be_marked_differentiable
 from oracles.language.case import Case, ForeignCase, Header, Point
 from oracles.language.errors import InputError
 from oracles.language.limits import MAX_FILE_CHARACTERS
-from oracles.language.printer import can_be_marked_differentiable, print_program, print_value
+from oracles.language.printer import print_program, print_value
 from oracles.language.program import Program
 from oracles.language.spelling import HEADER_LINE
 

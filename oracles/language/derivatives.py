@@ -1,7 +1,6 @@
 """Custom derivatives that are right by construction: each has the compiler differentiate a copy of the body.
 
-A derivative that someone wrote need not be the true one, and then no oracle knows what to expect. So these are the
-only ones in the language.
+A derivative that someone wrote would go stale as the program is reduced. So these are the only ones in the tree.
 """
 
 from __future__ import annotations

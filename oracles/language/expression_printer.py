@@ -10,14 +10,16 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from oracles.language import syntax as s
+from oracles.language.builtins import BUILTINS, LANEWISE
 from oracles.language.primitives import PRIMITIVES, UNARY_MATHS, Form
-from oracles.language.program import Function, FunctionKind, Program, bind
+from oracles.language.program import SUBSCRIPT, Accessor, Function, FunctionKind, Program, bind
 from oracles.language.rules import same_head
 from oracles.language.spelling import (
     INFIX_PRECEDENCE,
     Precedence,
     is_operator,
     labelled,
+    print_effects,
     print_name,
     print_scalar,
     print_tuple,
@@ -31,6 +33,7 @@ from oracles.language.types import (
     SELF,
     FunctionType,
     StructType,
+    Throws,
     Type,
     parameters_in,
     substitute,
@@ -125,6 +128,8 @@ class ExpressionPrinter:
                 return self._literal(expression, known)
             case s.Operation():
                 return self._operation(expression, known)
+            case s.Builtin():
+                return self._builtin(expression)
             case s.Member(base, name):
                 text = self._member(base, name)
             case s.Element(base, position):
@@ -170,7 +175,7 @@ class ExpressionPrinter:
             case s.FunctionReference(key, _, type_):
                 return self._cast(print_name(self.program.function_by_key[key].name), type_, known)
             case s.Closure(parameters, body, type_):
-                head = f" {', '.join(map(print_name, parameters))} in" if parameters else ""
+                head = f" {_closure_head(expression)} in" if parameters else ""
                 return self._cast(f"{{{head}{self.print_body(body)}}}", type_, known)
         return text, Precedence.POSTFIX
 
@@ -232,6 +237,16 @@ class ExpressionPrinter:
                 text = self._initializer(operation, arguments[0])
         return text, Precedence.POSTFIX
 
+    def _builtin(self, use: s.Builtin) -> Printed:
+        spelling = BUILTINS[use.builtin].spelling
+        if use.builtin in LANEWISE:
+            return self._infix(spelling, use.arguments, (True, True))
+        if spelling.startswith("{0}"):
+            operands = [self._base(use.arguments[0]), *(self.text(each, False) for each in use.arguments[1:])]
+        else:
+            operands = [self.text(each, True) for each in use.arguments]
+        return spelling.format(*operands, type=print_type(use.type)), Precedence.POSTFIX
+
     def _library_function(self, name: str) -> str:
         hidden = name in self.locals or name in self.members or (self.owner in REALS and name == "round")
         return f"{'Glibc' if name in FROM_C_LIBRARY else 'Swift'}.{name}" if hidden else name
@@ -272,6 +287,8 @@ class ExpressionPrinter:
             return self._infix(callee.name, call.arguments, knowns)
 
         arguments = list(zip(callee.parameters, call.arguments, knowns, strict=True))
+        if callee.accessor:
+            return self._access(callee, call.arguments)
         head = print_name(callee.name)
         if callee.kind is FunctionKind.METHOD:
             head = self._member(arguments.pop(0)[1], callee.name)
@@ -284,6 +301,25 @@ class ExpressionPrinter:
         only_in_result = parameters_in(callee.result).difference(shown, *map(parameters_in, declared))
         is_plain = not only_in_result and not (overloaded and self.names.differs_only_in_result(callee))
         return self._cast(f"{head}({listed})", call.type, is_plain)
+
+    def _access(self, accessor: Function, arguments: Sequence[s.Expression]) -> Printed:
+        receiver, *others = arguments
+        new = others.pop() if accessor.accessor is Accessor.SET else None
+        labels = (each.label for each in accessor.parameters[1:])
+        indices = ", ".join(map(labelled, labels, (self.text(each, True) for each in others)))
+        place = self._base(receiver) + (
+            f"[{indices}]" if accessor.name == SUBSCRIPT else f".{print_name(accessor.name)}"
+        )
+        return (f"{place} = {self.text(new, True)}", Precedence.ASSIGNMENT) if new else (place, Precedence.POSTFIX)
+
+
+def _closure_head(closure: s.Closure) -> str:
+    """Swift infers no typed error for a closure."""
+    names, type_ = list(map(print_name, closure.parameters)), closure.type
+    if not type_.throws or type_.error is Throws.ANY:
+        return ", ".join(names)
+    typed = ", ".join(f"{name}: {print_type(each)}" for name, each in zip(names, type_.parameters, strict=True))
+    return f"({typed}){print_effects(Throws.TYPED)} -> {print_type(type_.result)}"
 
 
 def _shown_parameters(declared: Sequence[Type], arguments: Sequence[s.Expression]) -> set[str]:

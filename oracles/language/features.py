@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 
 from oracles.language import syntax as s
+from oracles.language.builtins import BUILTINS
 from oracles.language.primitives import UNARY_MATHS
-from oracles.language.program import Function, FunctionKind, Program
+from oracles.language.program import Access, Function, FunctionKind, Program
 from oracles.language.types import (
     FLOAT,
     VOID,
@@ -18,7 +19,9 @@ from oracles.language.types import (
     TrackedType,
     TupleType,
     Type,
+    VectorType,
     component_types,
+    parameters_in,
 )
 from oracles.language.walk import children
 
@@ -59,6 +62,12 @@ FEATURES = {
     "defer": "defer statements",
     "nested-function": "functions inside functions, and captures of active values",
     "custom-derivative": "functions with a @derivative",
+    "switch": "switch statements, on values and on inactive enums",
+    "accessor": "computed properties, subscripts, observers, property wrappers and initializers",
+    "class": "final classes",
+    "array-function": "differentiableMap, differentiableReduce and Array(repeating:count:)",
+    "simd": "SIMD vectors",
+    "throwing-value": "function values that throw",
 }
 # The ways in which a target may lower arrays, the simplest first. Each has words that complete "an array that ...".
 STORAGES = {
@@ -67,7 +76,11 @@ STORAGES = {
     "array-reallocated": "is reallocated at each change",
 }
 # What the generator does only for targets that ask for it. Any target may be given a file that has these.
-EXTRAS = {**STORAGES, "array-write": "writes to an array's elements, which Swift refuses on active values"}
+EXTRAS = {
+    **STORAGES,
+    "array-write": "writes to an array's elements, which Swift refuses on active values",
+    "nested-array": "arrays of arrays",
+}
 
 _OF_NODE: dict[type, str] = {
     s.If: "if",
@@ -95,6 +108,7 @@ _OF_PRIMITIVE = {
 _OF_TYPE: dict[type, str] = {
     TrackedType: "tracked",
     ArrayType: "array",
+    VectorType: "simd",
     OptionalType: "optional",
     TupleType: "tuple",
     StructType: "struct",
@@ -108,11 +122,16 @@ def features_of(program: Program) -> frozenset[str]:
     callees = {function.key: survey.function(function) for function in program.functions}
     for conformance in program.conformances:
         survey.note_type(conformance.type)
-        for witness in conformance.witnesses:
+        # A generic struct's witness that uses the requirement does so on a smaller type.
+        for witness in () if parameters_in(conformance.type) else conformance.witnesses:
             if not witness.is_primitive:
                 callees.setdefault(witness.requirement, set()).add(witness.implementation)
     for struct in program.structs:
         survey.found.add("struct")
+        if struct.is_class:
+            survey.found.add("class")
+        if struct.own_initializer or any(field.access is not Access.STORED for field in struct.fields):
+            survey.found.add("accessor")
         if struct.generics:
             survey.found.add("generic-struct")
         if not all(program.varying_fields(struct.name)):
@@ -165,6 +184,10 @@ class _Survey:
             elif isinstance(node, s.Closure):
                 own_returns += sum(type(statement) is s.Return for statement in node.body)
                 found.update(["nested-function"] * node.nested)
+            elif isinstance(node, s.Builtin):
+                found.add(BUILTINS[node.builtin].feature)
+            elif isinstance(node, s.If) and node.switch:
+                found.add("switch")
             elif kind is s.Return:
                 returns += 1
         if returns > own_returns:
@@ -179,6 +202,8 @@ def _of_signature(function: Function) -> Iterator[str]:
         yield "throws"
     if function.custom_derivative:
         yield "custom-derivative"
+    if function.accessor:
+        yield "accessor"
     if function.kind is not FunctionKind.FREE:
         yield "method"
     for position, parameter in enumerate(function.parameters):
@@ -192,6 +217,7 @@ def _of_type(type_: Type) -> Iterator[str]:
             yield "float"
         elif part != VOID and type(part) in _OF_TYPE:
             yield _OF_TYPE[type(part)]
+            yield from ["throwing-value"] * (isinstance(part, FunctionType) and part.throws)
 
 
 def _has_cycle(callees: dict[str, set[str]]) -> bool:

@@ -45,3 +45,29 @@ where Scalar == Scalar.TangentVector {
   @derivative(of: /) static func dDiv(_ a: Self, _ b: Self) -> Binary { (a / b, { ($0 / b, -($0 / b) * (a / b)) }) }
 }
 """
+
+CHOICE = "Choice"
+CHOICE_CASES = ("zero", "one", "two")  # by the Int that each stands for
+CHOICE_DEFINITIONS = """\
+enum Choice {
+  case zero, one, two, other(Int)
+  init(_ n: Int) { self = n == 0 ? .zero : n == 1 ? .one : n == 2 ? .two : .other(n) }
+}
+"""
+
+WRAPPED = "Wrapped"
+WRAPPED_DEFINITIONS = """\
+@propertyWrapper struct Wrapped<Value> { var wrappedValue: Value }
+extension Wrapped: Differentiable where Value: Differentiable {}
+"""
+
+# Each helper's definitions, by what a printed program that needs it holds.
+HELPERS = {
+    ("Tracked<", "Tracked(", "Tracked:", "Tracked "): TRACKED_DEFINITIONS,
+    (f"switch {CHOICE}(",): CHOICE_DEFINITIONS,
+    (f"@{WRAPPED} ",): WRAPPED_DEFINITIONS,
+}
+
+
+def helpers_for(declarations: str) -> list[str]:
+    return [text for marks, text in HELPERS.items() if any(mark in declarations for mark in marks)]

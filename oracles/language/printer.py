@@ -8,15 +8,27 @@ from dataclasses import replace
 
 from oracles.language import prelude
 from oracles.language import syntax as s
+from oracles.language.attribute_printer import declared_generics, print_attribute
 from oracles.language.case import Value
 from oracles.language.derivative_printer import derivative_text
 from oracles.language.derivatives import derivative_name
 from oracles.language.expression_printer import FROM_C_LIBRARY, ProgramNames
-from oracles.language.program import Function, FunctionKind, Generic, Parameter, Program, Protocol, Struct, Throws
+from oracles.language.field_printer import field_lines, initializer_derivative_text, initializer_text
+from oracles.language.program import (
+    SUBSCRIPT,
+    Accessor,
+    Function,
+    FunctionKind,
+    Generic,
+    Parameter,
+    Program,
+    Protocol,
+    Struct,
+)
 from oracles.language.spelling import (
-    DIFFERENTIABLE,
     is_operator,
     labelled,
+    print_effects,
     print_name,
     print_scalar,
     print_tuple,
@@ -26,24 +38,21 @@ from oracles.language.statement_printer import INDENT, StatementPrinter
 from oracles.language.types import (
     DOUBLE,
     FLOAT,
+    GENERIC_ERROR_NAME,
     VOID,
     ArrayType,
     FunctionType,
     StructType,
+    Throws,
     TrackedType,
     TupleType,
     Type,
 )
 from oracles.language.walk import descendants
 
-__all__ = [
-    "can_be_marked_differentiable",
-    "print_declarations",
-    "print_derivative",
-    "print_program",
-    "print_type",
-    "print_value",
-]
+UNCALLED = "{ fatalError() }"
+
+__all__ = ["UNCALLED", "print_declarations", "print_derivative", "print_program", "print_type", "print_value"]
 
 
 def print_program(program: Program) -> str:
@@ -55,12 +64,11 @@ def print_program(program: Program) -> str:
         for node in descendants(function)
     )
     imports = prelude.IMPORTS if uses_maths else prelude.DIFFERENTIATION_IMPORT
-    uses_tracked = any(f"Tracked{after}" in declarations for after in "<(: ")
-    return "\n".join((imports, *[prelude.TRACKED_DEFINITIONS] * uses_tracked, declarations))
+    return "\n".join((imports, *prelude.helpers_for(declarations), declarations))
 
 
 def print_declarations(program: Program) -> str:
-    """The program without the imports and the definition of Tracked. Programs that differ have different texts."""
+    """The program without the imports and the helpers. Programs that differ have different texts."""
     storage = f"// storage: {program.storage}\n" if program.storage else ""
     return storage + "\n\n".join(_DeclarationPrinter(program).declarations()) + "\n"
 
@@ -91,20 +99,6 @@ def print_value(value: Value, type_: Type, program: Program) -> str:
     raise TypeError(f"{value} is no {print_type(type_)}")
 
 
-def can_be_marked_differentiable(function: Function, program: Program, generics: Sequence[Generic]) -> bool:
-    """Swift refuses the attribute without a differentiable input and output. It counts no tuple as an input."""
-
-    def is_output(type_: Type) -> bool:
-        if isinstance(type_, TupleType):
-            return all(map(is_output, type_.elements))
-        return program.is_differentiable(type_, generics)
-
-    inputs = [each for each in function.parameters if not isinstance(each.type, TupleType) and is_output(each.type)]
-    if function.result == VOID:
-        return any(each.inout for each in inputs)
-    return bool(inputs) and is_output(function.result)
-
-
 class _DeclarationPrinter:
     def __init__(self, program: Program) -> None:
         self.program = program
@@ -129,7 +123,7 @@ class _DeclarationPrinter:
     def _protocol(self, protocol: Protocol) -> str:
         generics = (Generic("Self", (protocol.name,)),)
         lines = [
-            f"{DIFFERENTIABLE} " * self._is_marked(each, generics) + self._signature(each)
+            " ".join(filter(None, (print_attribute(each, self.program, generics), self._signature(each))))
             for each in protocol.requirements
         ]
         return f"protocol {print_name(protocol.name)}{_inherited(protocol.inherits)} {_members(lines)}"
@@ -154,31 +148,52 @@ class _DeclarationPrinter:
         protocols = sorted(self.conformances.get(struct.name, ()))
         if struct.differentiable and "Differentiable" not in self.program.implied_bounds(protocols):
             protocols.insert(0, "Differentiable")
-        fields = f"\n{INDENT}".join(
-            "@noDerivative " * field.no_derivative
-            + f"{'var' if field.mutable else 'let'} {print_name(field.name)}: {print_type(field.type)}"
-            for field in struct.fields
+        fields = f"\n{INDENT}".join(line for field in struct.fields for line in field_lines(field))
+        members = [fields] * bool(fields)
+        if struct.spells_initializer:
+            members.append(initializer_text(struct, self.program))
+        if struct.has_wrapper:
+            members.append(initializer_derivative_text(struct, self.program))
+        head = (
+            f"{print_name(struct.name)}{_generics(struct.generics)}{_inherited(protocols)}{_where(struct.generics)}"
         )
-        head = f"{print_name(struct.name)}{_generics(struct.generics)}{_inherited(protocols)}"
-        members = [fields] * bool(fields) + self._methods(struct.name)
-        return f"struct {head}{_where(struct.generics)} {_members(members, gap=True)}"
+        body = _members(members + self._methods(struct.name), gap=True)
+        return f"{'final class' if struct.is_class else 'struct'} {head} {body}"
 
     def _methods(self, holder: Type | str) -> list[str]:
-        return [self._function(function, 1) for function in self.functions.get(holder, ())]
+        functions = self.functions.get(holder, ())
+        accessors: dict[str, list[Function]] = {}
+        for function in (each for each in functions if each.accessor):
+            accessors.setdefault(_property_head(function), []).append(function)
+        plain = [self._function(function, 1) for function in functions if not function.accessor]
+        return [*(self._property(*each) for each in accessors.items()), *plain]
+
+    def _property(self, head: str, accessors: Sequence[Function]) -> str:
+        """Swift wants a getter beside each setter. Where the program has none, nothing calls it."""
+        lines = [f"get {UNCALLED}"] * all(each.accessor is Accessor.SET for each in accessors)
+        for each in accessors:
+            word = f"set({print_name(each.parameters[-1].name)})" if each.accessor is Accessor.SET else "get"
+            lines.append(self._definition(each, word, 2))
+        body = "".join(f"\n{INDENT * 2}{line}" for line in lines)
+        return f"{head} {{{body}\n{INDENT}}}" + "".join(self._custom_derivative(each, 1) for each in accessors)
 
     def _function(self, function: Function, depth: int) -> str:
-        attribute = f"{DIFFERENTIABLE}\n{INDENT * depth}" * self._is_marked(function, function.generics)
+        return self._definition(function, self._signature(function), depth) + self._custom_derivative(
+            function, depth
+        )
+
+    def _definition(self, function: Function, head: str, depth: int) -> str:
+        inlining = function.inlining and f"@inline({function.inlining})"
+        lines = (inlining, print_attribute(function, self.program, function.generics), head)
         body = StatementPrinter(self.names, function, depth).block(function.body)
-        inlining = f"@inline({function.inlining})\n{INDENT * depth}" if function.inlining else ""
-        derivative = f"\n\n{INDENT * depth}{self.derivative(function, depth)}" if function.custom_derivative else ""
-        return f"{inlining}{attribute}{self._signature(function)} {body}{derivative}"
+        return f"\n{INDENT * depth}".join(filter(None, lines)) + f" {body}"
+
+    def _custom_derivative(self, function: Function, depth: int) -> str:
+        return f"\n\n{INDENT * depth}{self.derivative(function, depth)}" if function.custom_derivative else ""
 
     def derivative(self, function: Function, depth: int) -> str:
         head = self._signature(replace(function, name=derivative_name(function), result=VOID))
         return derivative_text(function, head, self.names, depth)
-
-    def _is_marked(self, function: Function, generics: Sequence[Generic]) -> bool:
-        return function.differentiable and can_be_marked_differentiable(function, self.program, generics)
 
     def _signature(self, function: Function) -> str:
         parameters, modifiers = function.parameters, ""
@@ -190,13 +205,24 @@ class _DeclarationPrinter:
         if is_operator(name):
             modifiers += "prefix " * (len(parameters) == 1)
             name += " "
-        own = function.generics[len(function.owner.arguments) if isinstance(function.owner, StructType) else 0 :]
+        own = list(declared_generics(function, self.program))
+        own += [Generic(GENERIC_ERROR_NAME, ("Error",))] * (function.throws is Throws.GENERIC)
         listed = ", ".join(_parameter(each, function) for each in parameters)
         result = "" if function.result == VOID else f" -> {print_type(function.result)}"
-        effects = {None: "", Throws.ANY: " throws", Throws.TYPED: f" throws({self.program.error_name})"}[
-            function.throws
-        ]
+        effects = print_effects(function.throws, self.program.error_name)
         return f"{modifiers}func {name}{_generics(own)}({listed}){effects}{result}{_where(own)}"
+
+
+def _property_head(accessor: Function) -> str:
+    indices, type_ = accessor.parameters[1:], accessor.result
+    if accessor.accessor is Accessor.SET:
+        indices, type_ = indices[:-1], indices[-1].type
+    if accessor.name != SUBSCRIPT:
+        return f"var {print_name(accessor.name)}: {print_type(type_)}"
+    listed = (
+        f"{print_name(each.label or '_')} {print_name(each.name)}: {print_type(each.type)}" for each in indices
+    )
+    return f"subscript({', '.join(listed)}) -> {print_type(type_)}"
 
 
 def _holder(owner: Type | None) -> Type | str | None:
@@ -231,6 +257,7 @@ def _generics(generics: Sequence[Generic]) -> str:
 
 def _where(generics: Sequence[Generic]) -> str:
     clauses = [f"{each.name} == {each.name}.TangentVector" for each in generics if each.own_tangent]
+    clauses += [f"{each.name}.TangentVector == {each.tangent.name}" for each in generics if each.tangent]
     return f" where {', '.join(clauses)}" if clauses else ""
 
 

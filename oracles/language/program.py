@@ -10,20 +10,24 @@ from itertools import count
 
 from oracles.language.syntax import Block, Located
 from oracles.language.types import (
+    ERROR_NAME,
     REALS,
     ArrayType,
     FunctionType,
     OptionalType,
     ScalarType,
     StructType,
+    Throws,
     TrackedType,
     TupleType,
     Type,
     TypeParameter,
+    VectorType,
     substitute,
 )
 
 INLINING = ("never", "__always")  # what `@inline` takes
+SUBSCRIPT = "subscript"
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +37,7 @@ class Generic:
     name: str
     bounds: tuple[str, ...]
     own_tangent: bool = False  # where T == T.TangentVector
+    tangent: ScalarType | None = None  # where T.TangentVector == Double
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +46,7 @@ class Parameter:
     type: Type
     label: str | None = None
     inout: bool = False
+    outside_wrt: bool = False  # a `wrt:` leaves it out, so Swift makes another derivative where it is active
 
 
 class FunctionKind(Enum):
@@ -49,9 +55,11 @@ class FunctionKind(Enum):
     STATIC = auto()  # operators too: their name is their sign
 
 
-class Throws(Enum):
-    ANY = auto()
-    TYPED = auto()  # `throws(Oops)`
+class Accessor(Enum):
+    """A method that is spelled as part of a property or, if it is named SUBSCRIPT, of a subscript."""
+
+    GET = "get"
+    SET = "set"  # it is mutating, and its last parameter is the new value
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +82,19 @@ class Function(Located):
     throws: Throws | None = None
     inlining: str | None = None  # one of INLINING
     custom_derivative: bool = False  # it has one of the form that `derivatives` prints
+    accessor: Accessor | None = None
+    conditional: bool = False  # `@differentiable(reverse where ...)` states its bounds, if they can be left to that
+
+
+class Access(Enum):
+    """How a field is declared. It means the same in each way."""
+
+    STORED = auto()
+    GET_AND_SET = auto()  # a computed property that stands for a stored one
+    MODIFY = auto()  # the same, with `_modify`
+    DID_SET = auto()
+    WILL_SET = auto()
+    WRAPPED = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,14 +103,35 @@ class Field:
     type: Type
     mutable: bool = True
     no_derivative: bool = False
+    access: Access = Access.STORED
+
+    @property
+    def stored_name(self) -> str:
+        return f"stored_{self.name}" if self.access in (Access.GET_AND_SET, Access.MODIFY) else self.name
 
 
 @dataclass(frozen=True, slots=True)
 class Struct:
+    """An instance of a class is changed only if nothing else refers to it, so it means what a struct does."""
+
     name: str
     fields: tuple[Field, ...]
     generics: tuple[Generic, ...] = ()
     differentiable: bool = True
+    is_class: bool = False
+    own_initializer: bool = False  # it spells out the memberwise one even if it need not
+
+    @property
+    def has_wrapper(self) -> bool:
+        return any(each.access is Access.WRAPPED for each in self.fields)
+
+    @property
+    def spells_initializer(self) -> bool:
+        renames = any(each.stored_name != each.name for each in self.fields)
+        return self.own_initializer or self.is_class or self.has_wrapper or renames
+
+    def field(self, name: str) -> Field:
+        return self.fields[self.position(name)]
 
     def position(self, field_name: str) -> int:
         return next(index for index, field in enumerate(self.fields) if field.name == field_name)
@@ -159,11 +201,15 @@ class Program:
     def error_name(self) -> str:
         """Of the struct that the printer adds for `throw`."""
         taken = {each.name for each in self.structs} | {each.name for each in self.protocols}
-        return next(name for length in count() if (name := "Oops" + "_" * length) not in taken)
+        return next(name for length in count() if (name := ERROR_NAME + "_" * length) not in taken)
 
     @property
     def entry_function(self) -> Function:
         return self.function_by_key[self.entry]
+
+    def is_class(self, type_: Type) -> bool:
+        struct = self.struct_by_name.get(type_.name) if isinstance(type_, StructType) else None
+        return struct is not None and struct.is_class
 
     def field_types(self, type_: StructType) -> tuple[Type, ...]:
         struct = self.struct_by_name[type_.name]
@@ -187,7 +233,7 @@ class Program:
         match type_:
             case ScalarType():
                 return type_ in REALS
-            case TrackedType():
+            case TrackedType() | VectorType():
                 return True
             case ArrayType(element) | OptionalType(element):
                 return not isinstance(element, TupleType) and self.is_differentiable(element, generics)

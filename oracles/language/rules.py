@@ -18,6 +18,7 @@ from oracles.language.types import (
     TrackedType,
     Type,
     TypeParameter,
+    VectorType,
     substitute,
 )
 
@@ -46,7 +47,7 @@ class Rules:
             case "Differentiable" if isinstance(type_, StructType):
                 return self.program.struct_by_name[type_.name].differentiable
             case "Differentiable":
-                return type_ in REALS or isinstance(type_, TrackedType)
+                return type_ in REALS or isinstance(type_, TrackedType | VectorType)
             case "Comparable":
                 return _is_arithmetic(type_)
             case "FloatingPoint":
@@ -59,9 +60,12 @@ class Rules:
             if not self.conforms(argument, bound):
                 return f"conform to {bound}"
         if isinstance(argument, TypeParameter):
-            own_tangent = self.generics[argument.name].own_tangent
+            own_tangent, tangent = self.generics[argument.name].own_tangent, self.generics[argument.name].tangent
         else:
             own_tangent = argument in REALS or isinstance(argument, TrackedType)
+            tangent = argument if isinstance(argument, ScalarType) else None
+        if generic.tangent not in (None, tangent):
+            return "have another TangentVector"
         return "be its own TangentVector" if generic.own_tangent and not own_tangent else None
 
     def result_of(self, primitive: str, operand: Type) -> Type | None:

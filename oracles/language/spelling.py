@@ -5,17 +5,22 @@ from enum import IntEnum
 
 from oracles.language.types import (
     BOOL,
+    ERROR_NAME,
+    GENERIC_ERROR_NAME,
     INT,
+    REALS,
     VOID,
     ArrayType,
     FunctionType,
     OptionalType,
     ScalarType,
     StructType,
+    Throws,
     TrackedType,
     TupleType,
     Type,
     TypeParameter,
+    VectorType,
 )
 
 
@@ -83,6 +88,8 @@ def print_type(type_: Type) -> str:
             return f"Tracked<{scalar.name}>"
         case ArrayType(element):
             return f"[{print_type(element)}]"
+        case VectorType(element, width):
+            return f"SIMD{width}<{element.name}>"
         case OptionalType(wrapped):
             return f"{print_type(wrapped)}?"
         case TupleType(elements):
@@ -90,8 +97,19 @@ def print_type(type_: Type) -> str:
         case StructType(name, arguments):
             return print_name(name) + (f"<{', '.join(map(print_type, arguments))}>" if arguments else "")
         case FunctionType(parameters, result):
-            spelled = [("@noDerivative " if each in (INT, BOOL) else "") + print_type(each) for each in parameters]
-            return f"{DIFFERENTIABLE} ({', '.join(spelled)}) -> {print_type(result)}"
+            marked = () if type_.plain else (INT, BOOL)
+            listed = ", ".join("@noDerivative " * (each in marked) + print_type(each) for each in parameters)
+            effects = print_effects(type_.error if type_.throws else None)
+            return f"{DIFFERENTIABLE} " * (not type_.plain) + f"({listed}){effects} -> {print_type(result)}"
+
+
+def print_effects(throws: Throws | None, error_name: str = ERROR_NAME) -> str:
+    named = {Throws.TYPED: f"({error_name})", Throws.GENERIC: f"({GENERIC_ERROR_NAME})"}
+    return f" throws{named.get(throws, '')}" if throws else ""
+
+
+def print_tangent(type_: Type) -> str:
+    return print_type(type_) + ".TangentVector" * (type_ not in REALS)
 
 
 def print_tuple(type_: TupleType, elements: list[str]) -> str:

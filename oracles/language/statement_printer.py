@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from oracles.language import syntax as s
 from oracles.language.expression_printer import ExpressionPrinter, ProgramNames, needs_context
+from oracles.language.prelude import CHOICE
 from oracles.language.primitives import PRIMITIVES
 from oracles.language.program import Function
 from oracles.language.spelling import Precedence, print_name, print_type
+from oracles.language.switches import Layout, layout_of
 from oracles.language.types import VOID
+from oracles.language.walk import throwing_calls
 
 INDENT = "  "
 
@@ -18,7 +21,7 @@ class StatementPrinter:
     def __init__(self, names: ProgramNames, function: Function, depth: int) -> None:
         self.expression = ExpressionPrinter(names, function, self._closure_body).whole
         self.depth = depth
-        self.error_name = names.program.error_name
+        self.program = names.program
 
     def block(self, block: s.Block) -> str:
         return f"{{{self._lines(block)}}}" if block else "{}"
@@ -50,19 +53,21 @@ class StatementPrinter:
                 return f"func {print_name(name)}({', '.join(listed)}){result} {self.block(body)}"
             case s.Declare(name, type_, mutable, value):
                 is_inferred = value and not needs_context(value) and print_type(value.type) == print_type(type_)
-                annotation = "" if is_inferred else f": {print_type(type_)}"
-                initial = "" if value is None else f" = {expression(value)}"
+                annotation = "" if is_inferred and not self._is_if(value) else f": {print_type(type_)}"
+                initial = "" if value is None else f" = {self._value(value)}"
                 return f"{'var' if mutable else 'let'} {print_name(name)}{annotation}{initial}"
             case s.Destructure(names, mutable, value):
                 pattern = ", ".join(print_name(name or "_") for name in names)
                 return f"{'var' if mutable else 'let'} ({pattern}) = {expression(value, False)}"
             case s.Assign(place, value, primitive):
                 sign = PRIMITIVES[primitive].spelling if primitive else ""
-                return f"{expression(place)} {sign}= {expression(value)}"
+                return f"{expression(place)} {sign}= {expression(value) if sign else self._value(value)}"
             case s.Append(place, value):
                 return f"{expression(place)}.append({expression(value)})"
             case s.Evaluate(value):
                 return ("" if value.type == VOID else "_ = ") + expression(value, False, Precedence.ASSIGNMENT)
+            case s.If() if layout := self._layout(statement):
+                return self._switch(layout)
             case s.If(_, then, otherwise):
                 return f"if {self._test(statement)} {self.block(then)}{self._else(otherwise)}"
             case s.Guard(_, otherwise):
@@ -78,13 +83,31 @@ class StatementPrinter:
                 word = "break" if isinstance(statement, s.Break) else "continue"
                 return f"{word} {print_name(label)}" if label else word
             case s.Return(value):
-                return "return" if value is None else f"return {expression(value)}"
+                return "return" if value is None else f"return {self._value(value)}"
             case s.Throw():
-                return f"throw {self.error_name}()"
+                return f"throw {self.program.error_name}()"
             case s.Do(body, handler):
                 return f"do {self.block(body)} catch {self.block(handler)}"
             case s.Defer(body):
                 return f"defer {self.block(body)}"
+
+    def _is_if(self, value: s.Expression | None) -> bool:
+        return isinstance(value, s.Ternary) and value.as_if and not any(throwing_calls(value, self.program))
+
+    def _value(self, value: s.Expression) -> str:
+        """Where an `if` may give one."""
+        if not (isinstance(value, s.Ternary) and self._is_if(value)):
+            return self.expression(value)
+        test, first, second = map(self.expression, (value.condition, value.if_true, value.if_false))
+        return f"if {test} {{ {first} }} else {{ {second} }}"
+
+    def _layout(self, branch: s.If) -> Layout | None:
+        has_enum = CHOICE not in self.program.struct_by_name
+        return layout_of(branch, lambda value: self.expression(value, False), has_enum=has_enum)
+
+    def _switch(self, layout: Layout) -> str:
+        clauses = "".join(f"{label}:{self._lines(block or (s.Break(),))}" for label, block in layout.clauses)
+        return f"switch {layout.subject} {{\n{INDENT * self.depth}{clauses}}}"
 
     def _test(self, statement: s.If | s.Guard | s.While) -> str:
         if statement.binds:
@@ -95,7 +118,7 @@ class StatementPrinter:
         match otherwise:
             case ():
                 return ""
-            case (s.If() as chained,):
+            case (s.If(switch=None) as chained,):
                 return f" else {self._statement(chained)}"
         return f" else {self.block(otherwise)}"
 

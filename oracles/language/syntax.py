@@ -11,6 +11,7 @@ only once all the other operands have their values.
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from enum import Enum, auto
 
 from oracles.language.types import BOOL, ArrayType, FunctionType, OptionalType, StructType, TupleType, Type
 
@@ -67,6 +68,15 @@ class Operation:
 
 
 @dataclass(frozen=True, slots=True)
+class Builtin:
+    """A use of one of `builtins.BUILTINS`."""
+
+    builtin: str
+    arguments: tuple[Expression, ...]
+    type: Type
+
+
+@dataclass(frozen=True, slots=True)
 class Logical:
     """`&&` or `||`, which evaluate `right` only if they must."""
 
@@ -82,6 +92,7 @@ class Ternary:
     if_true: Expression
     if_false: Expression
     type: Type
+    as_if: bool = False  # it is spelled `if c { a } else { b }`, where Swift allows that
 
 
 @dataclass(frozen=True, slots=True)
@@ -204,6 +215,7 @@ Expression = (
     | Element
     | Subscript
     | Operation
+    | Builtin
     | Logical
     | Ternary
     | MakeTuple
@@ -267,6 +279,13 @@ class Evaluate(Located):
     value: Expression
 
 
+class Switch(Enum):
+    """A way to spell an `If`. A chain of those that compare one Int with literals makes one switch."""
+
+    ON_VALUE = auto()
+    ON_ENUM = auto()  # the Int is first turned into a case of the prelude's enum
+
+
 @dataclass(frozen=True, slots=True)
 class If(Located):
     """Where a statement `binds` a name, as `if let` does, its condition is an Optional."""
@@ -275,6 +294,7 @@ class If(Located):
     then: Block
     otherwise: Block = ()
     binds: str | None = None
+    switch: Switch | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+
+
+class Throws(Enum):
+    ANY = auto()
+    TYPED = auto()  # `throws(Oops)`
+    GENERIC = auto()  # `throws(Failure)`: whatever a function value among the parameters throws
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +28,14 @@ class TrackedType:
 @dataclass(frozen=True, slots=True)
 class ArrayType:
     element: Type
+
+
+@dataclass(frozen=True, slots=True)
+class VectorType:
+    """`SIMD2<Double>` and its kin."""
+
+    element: ScalarType
+    width: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,10 +59,16 @@ class StructType:
 
 @dataclass(frozen=True, slots=True)
 class FunctionType:
-    """`@differentiable(reverse) (Parameters) -> Result`. The function value itself has no derivative."""
+    """`@differentiable(reverse) (Parameters) -> Result`. The function value itself has no derivative.
+
+    `error` and `plain` only affect spelling. A plain type lacks the attribute, so Swift calls it on constants only.
+    """
 
     parameters: tuple[Type, ...]
     result: Type
+    throws: bool = False
+    error: Throws = field(default=Throws.ANY, compare=False)
+    plain: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +76,17 @@ class TypeParameter:
     name: str
 
 
-Type = ScalarType | TrackedType | ArrayType | OptionalType | TupleType | StructType | FunctionType | TypeParameter
+Type = (
+    ScalarType
+    | TrackedType
+    | ArrayType
+    | VectorType
+    | OptionalType
+    | TupleType
+    | StructType
+    | FunctionType
+    | TypeParameter
+)
 
 FLOAT = ScalarType("Float")
 DOUBLE = ScalarType("Double")
@@ -64,6 +95,8 @@ BOOL = ScalarType("Bool")
 VOID = TupleType(())
 SELF = TypeParameter("Self")  # the conforming type, in a protocol's requirements
 REALS = (FLOAT, DOUBLE)
+VECTOR_WIDTHS = (2, 4)
+ERROR_NAME, GENERIC_ERROR_NAME = "Oops", "Failure"
 
 
 def substitute(type_: Type, bindings: Mapping[str, Type]) -> Type:
@@ -71,7 +104,7 @@ def substitute(type_: Type, bindings: Mapping[str, Type]) -> Type:
     if not bindings:
         return type_
     match type_:
-        case ScalarType() | TrackedType():
+        case ScalarType() | TrackedType() | VectorType():
             return type_
         case TypeParameter(name):
             return bindings.get(name, type_)
@@ -84,16 +117,15 @@ def substitute(type_: Type, bindings: Mapping[str, Type]) -> Type:
         case StructType(name, arguments):
             return StructType(name, tuple(substitute(each, bindings) for each in arguments))
         case FunctionType(parameters, result):
-            return FunctionType(
-                tuple(substitute(each, bindings) for each in parameters), substitute(result, bindings)
-            )
+            parameters = tuple(substitute(each, bindings) for each in parameters)
+            return replace(type_, parameters=parameters, result=substitute(result, bindings))
 
 
 def component_types(type_: Type) -> Iterator[Type]:
     """The type and all that are spelled inside it. A struct's fields are not."""
     yield type_
     match type_:
-        case TrackedType(inner) | ArrayType(inner) | OptionalType(inner):
+        case TrackedType(inner) | ArrayType(inner) | VectorType(inner) | OptionalType(inner):
             yield from component_types(inner)
         case TupleType(parts) | StructType(_, parts):
             for part in parts:

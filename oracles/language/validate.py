@@ -7,16 +7,30 @@ from graphlib import CycleError, TopologicalSorter
 
 from oracles.language.derivatives import can_have_derivative
 from oracles.language.primitives import PRIMITIVES
-from oracles.language.program import Conformance, Function, FunctionKind, Generic, Program, Struct, Witness
+from oracles.language.program import (
+    SUBSCRIPT,
+    Access,
+    Accessor,
+    Conformance,
+    Function,
+    FunctionKind,
+    Generic,
+    Program,
+    Struct,
+    Witness,
+)
 from oracles.language.rules import STANDARD_BOUNDS, Rules, signature_of
 from oracles.language.spelling import is_operator, print_type
 from oracles.language.types import (
     SELF,
+    VOID,
     FunctionType,
     OptionalType,
     StructType,
+    Throws,
     TrackedType,
     TypeParameter,
+    VectorType,
     component_types,
     parameters_in,
     substitute,
@@ -86,7 +100,7 @@ def implements(witness: Witness, requirement: Function, conformance: Conformance
     function = program.function_by_key.get(witness.implementation)
     return (
         function is not None
-        and not function.throws
+        and not (function.throws or function.accessor)
         and signature_of(function) == signature_of(requirement, conforming)
         and {generic.name for generic in function.generics} == parameters_in(conforming)
         and (is_operator(function.name) or (function.owner, function.kind) == (conforming, requirement.kind))
@@ -105,6 +119,25 @@ def _check_struct(struct: Struct, program: Program) -> None:
     validator = TypeValidator(program, struct.generics)
     for field in struct.fields:
         validator.check_type(field.type)
+    for field, varies in zip(struct.fields, program.varying_fields(struct.name), strict=True):
+        require(
+            varies or field.access is Access.STORED, "accessors and wrappers of constant fields are not supported"
+        )
+    is_plain = not (struct.generics or struct.is_class)
+    require(is_plain or not struct.has_wrapper, "property wrappers in classes and generic types are not supported")
+
+
+def _check_accessor(function: Function) -> None:
+    receiver, *others = function.parameters
+    is_setter = function.accessor is Accessor.SET
+    is_subscript = len(others) > is_setter
+    require(
+        receiver.inout == is_setter == (function.result == VOID)
+        and len(others) >= is_setter
+        and is_subscript == (function.name == SUBSCRIPT)
+        and not (function.throws or any(each.inout or isinstance(each.type, FunctionType) for each in others)),
+        "such properties and subscripts are not supported",
+    )
 
 
 def _check_containment(program: Program) -> None:
@@ -149,6 +182,19 @@ def _check_function(function: Function, program: Program, signatures: set[Hashab
             and function.generics[: len(generics)] == generics,
             "a method's type parameters must start with those of its struct",
         )
+    if function.accessor:
+        require(function.kind is FunctionKind.METHOD, "static properties and subscripts are not supported")
+        _check_accessor(function)
+    is_mutating = function.kind is FunctionKind.METHOD and function.parameters[0].inout
+    require(
+        not (is_mutating and program.is_class(function.parameters[0].type)), "setters of classes are not supported"
+    )
+    errors = [
+        each.type.error for each in function.parameters if isinstance(each.type, FunctionType) and each.type.throws
+    ]
+    require(
+        (Throws.GENERIC in errors) == (function.throws is Throws.GENERIC), "such generic errors are not supported"
+    )
     signature = (function.owner, function.kind, function.generics, signature_of(function))
     require(signature not in signatures, f"the function '{function.name}' is declared twice")
     signatures.add(signature)
@@ -182,6 +228,10 @@ def _check_entry(program: Program) -> None:
     require(entry.kind is FunctionKind.FREE, "an entry that is a method is not supported", entry)
     require(not entry.generics, "a generic entry is not supported; call it from one that is not", entry)
     require(not entry.throws, "an entry that throws is not supported; call it from one that does not", entry)
+    is_whole = not any(each.outside_wrt for each in entry.parameters)
+    require(
+        is_whole, "on an entry, `wrt:` clauses that leave out a differentiable parameter are not supported", entry
+    )
     pending = [entry.result, *(parameter.type for parameter in entry.parameters)]
     while pending:
         for part in component_types(pending.pop()):
@@ -189,5 +239,7 @@ def _check_entry(program: Program) -> None:
             require(
                 not isinstance(part, OptionalType), "Optionals in an entry's signature are not supported", entry
             )
+            is_opaque = isinstance(part, VectorType) or program.is_class(part)
+            require(not is_opaque, "vectors and classes in an entry's signature are not supported", entry)
             if isinstance(part, StructType):
                 pending += program.field_types(part)

@@ -8,23 +8,28 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from oracles.language import syntax as s
+from oracles.language.builtins import BUILTINS
 from oracles.language.primitives import PRIMITIVES
-from oracles.language.program import Function, Generic, Program, Throws, bind
+from oracles.language.program import Access, Function, Generic, Program, bind
 from oracles.language.rules import NUMBERS, Rules
 from oracles.language.spelling import print_type
 from oracles.language.types import (
     BOOL,
+    ERROR_NAME,
     INT,
     REALS,
     SELF,
+    VECTOR_WIDTHS,
     ArrayType,
     FunctionType,
     OptionalType,
     StructType,
+    Throws,
     TrackedType,
     TupleType,
     Type,
     TypeParameter,
+    VectorType,
     component_types,
     substitute,
 )
@@ -72,6 +77,8 @@ class TypeValidator:
                     require(name in self.rules.generics, f"unknown type '{name}'")
                 case TrackedType(scalar):
                     require(scalar in REALS, "Tracked holds a Float or a Double")
+                case VectorType(element, width):
+                    require(element in REALS and width in VECTOR_WIDTHS, "such vectors are not supported")
                 case OptionalType(wrapped):
                     is_plain = not isinstance(wrapped, OptionalType | FunctionType)
                     require(is_plain, "Optionals of Optionals and of functions are not supported")
@@ -89,9 +96,15 @@ class TypeValidator:
                     require(
                         len(varying) > 1
                         and result not in (INT, BOOL)
-                        and all(self.program.is_differentiable(each, self.generics) for each in varying),
+                        and all(self._may_vary(each, part) for each in varying),
                         "function values that are not differentiable are not supported",
                     )
+                    has_error = self.program.can_throw and self.program.error_name == ERROR_NAME
+                    require(has_error or not part.throws, "function values that throw are not supported here")
+
+    def _may_vary(self, type_: Type, function: FunctionType) -> bool:
+        is_unbounded = function.plain and isinstance(type_, TypeParameter)  # until its callers give it a bound
+        return is_unbounded or self.program.is_differentiable(type_, self.generics)
 
     def _check_type_arguments(self, generics: Sequence[Generic], arguments: Sequence[Type]) -> None:
         require(len(generics) == len(arguments), "wrong number of type arguments")
@@ -126,6 +139,12 @@ class ExpressionValidator(TypeValidator, ABC):
                 return self.binding(name).type
             case s.Operation(primitive, arguments, type_):
                 return self._operation(primitive, arguments, type_)
+            case s.Builtin(name, arguments, type_):
+                self.check_type(type_)
+                result = BUILTINS[name].result([self.type_of(each) for each in arguments], type_)
+                if result is None:
+                    raise InvalidProgramError(f"{BUILTINS[name].noun} is not supported on these types")
+                return result
             case s.Literal(value, type_):
                 if isinstance(type_, TypeParameter):
                     self.check_type(type_)
@@ -186,16 +205,20 @@ class ExpressionValidator(TypeValidator, ABC):
                 if not isinstance(called, FunctionType):
                     raise InvalidProgramError(f"{print_type(called)} is not a function")
                 self._check_all(arguments, called.parameters)
+                if called.throws:
+                    self.check_throw(called.error)
                 return called.result
             case s.FunctionReference(key, type_arguments, type_):
                 function, bindings = self._instantiate(key, type_arguments)
                 self.check_type(type_)
                 is_plain = function.owner is None and not any(each.inout for each in function.parameters)
                 require(is_plain, "only a free function without inout parameters can be a value")
-                require(not function.throws, "throwing functions as values are not supported")
-                return substitute(
-                    FunctionType(tuple(p.type for p in function.parameters), function.result), bindings
+                errors = (None, Throws.TYPED, type_.error) if type_.throws else (None,)
+                require(
+                    function.throws in errors and function.throws is not Throws.GENERIC, "its errors do not fit"
                 )
+                own = FunctionType(tuple(p.type for p in function.parameters), function.result, type_.throws)
+                return substitute(own, bindings)
             case s.Closure():
                 require(not expression.nested, "a nested function must be declared")
                 self.check_closure(expression)
@@ -203,6 +226,11 @@ class ExpressionValidator(TypeValidator, ABC):
 
     @abstractmethod
     def check_closure(self, closure: s.Closure) -> None: ...
+
+    @property
+    @abstractmethod
+    def unshared(self) -> set[str]:
+        """The variables that hold the only reference to an instance of a class."""
 
     def binding(self, name: str) -> Binding:
         binding = self.scope.get(name)
@@ -247,7 +275,7 @@ class ExpressionValidator(TypeValidator, ABC):
                         return substitute(field.type, bind(struct.generics, base.arguments))
             case s.Element(_, position), TupleType(elements) if 0 <= position < len(elements):
                 return elements[position]
-            case s.Subscript(_, index), ArrayType(element):
+            case s.Subscript(_, index), ArrayType(element) | VectorType(element):
                 self.check(index, INT)
                 # Swift would read the variable after the index has run.
                 require(
@@ -278,8 +306,12 @@ class ExpressionValidator(TypeValidator, ABC):
     def _call(self, callee: Function, bindings: dict[str, Type], arguments: Sequence[s.Expression]) -> Type:
         self._check_all(arguments, [substitute(parameter.type, bindings) for parameter in callee.parameters])
         if callee.throws:
-            self.check_throw(callee.throws)
+            self.check_throw(_thrown_by(callee.throws, arguments))
         places = [argument for argument, each in zip(arguments, callee.parameters, strict=True) if each.inout]
+        # Swift traps if the callee reaches such a place by another way.
+        require(
+            not any(map(self._instances_above, places)), "fields of classes as `inout` arguments are not supported"
+        )
         for first, second in combinations([self.writable_path(place) for place in places], 2):
             if all(one == other for one, other in zip(first, second, strict=False)):
                 raise InvalidProgramError(f"two inout arguments overlap in '{first[0]}'")
@@ -288,12 +320,17 @@ class ExpressionValidator(TypeValidator, ABC):
     def writable_path(self, place: s.Expression) -> list[str | int]:
         """Check that a well-typed place can change. Gives the steps to the storage that a write claims."""
         steps: list[str | int] = []
+        instances = self._instances_above(place)
+        require(
+            all(isinstance(each, s.Variable) and each.name in self.unshared for each in instances),
+            "changes to an instance of a class that may be shared are not supported",
+        )
         while not isinstance(place, s.Variable):
             match place:
                 case s.Member(base, name) if isinstance(base.type, StructType):
-                    struct = self.program.struct_by_name[base.type.name]
-                    require(struct.fields[struct.position(name)].mutable, f"the field '{name}' is a `let`")
-                    steps.append(name)
+                    field = self.program.struct_by_name[base.type.name].field(name)
+                    require(field.mutable, f"the field '{name}' is a `let`")
+                    steps = [*steps, name] if field.access is Access.STORED else []  # an accessor claims it all
                 case s.Element(base, position):
                     steps.append(position)
                 case s.Subscript(base):
@@ -301,6 +338,20 @@ class ExpressionValidator(TypeValidator, ABC):
                 case _:
                     raise InvalidProgramError("only a variable, or a part of one, can be changed")
             place = base
-        if not self.binding(place.name).mutable:
+        if not self.binding(place.name).mutable and not instances:
             raise InvalidProgramError(f"'{place.name}' is a constant and cannot be changed")
         return [place.name, *reversed(steps)]
+
+    def _instances_above(self, place: s.Expression) -> list[s.Expression]:
+        found = []
+        while isinstance(place, s.Member | s.Element | s.Subscript):
+            place = place.base
+            found += [place] * self.program.is_class(place.type)
+        return found
+
+
+def _thrown_by(throws: Throws, arguments: Sequence[s.Expression]) -> Throws:
+    if throws is not Throws.GENERIC:
+        return throws
+    errors = {each.type.error for each in arguments if isinstance(each.type, FunctionType) and each.type.throws}
+    return Throws.ANY if Throws.ANY in errors else Throws.TYPED

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from oracles.language import syntax as s
 from oracles.language.primitives import ARITHMETIC
-from oracles.language.program import Function, Program, Throws
+from oracles.language.program import Function, Program
 from oracles.language.spelling import print_type
-from oracles.language.types import BOOL, INT, VOID, ArrayType, FunctionType, TupleType, Type
+from oracles.language.types import BOOL, INT, VOID, ArrayType, FunctionType, Throws, TupleType, Type
 from oracles.language.validate_expressions import Binding, ExpressionValidator, InvalidProgramError, require
-from oracles.language.walk import descendants
+from oracles.language.walk import descendants, is_stored
 
 _COMPOUND = frozenset((*ARITHMETIC, "rem", "concatenate"))
 _TRUE = s.Literal(True, BOOL)
@@ -49,14 +51,26 @@ class BodyValidator(ExpressionValidator):
             self._declare(parameter.name, parameter.type, parameter.inout)
         self._returning_block(self.function.body)
 
+    @cached_property
+    def unshared(self) -> set[str]:
+        """Each starts as a new instance, and is only ever used for a field, outside closures."""
+        nodes = list(descendants(self.function))
+        uses = Counter(each.name for each in nodes if type(each) is s.Variable)
+        uses.subtract(each.base.name for each in nodes if type(each) is s.Member and type(each.base) is s.Variable)
+        closures = (each for each in nodes if type(each) is s.Closure and not each.nested)
+        uses.update(each.name for closure in closures for each in descendants(closure) if type(each) is s.Variable)
+        made = (each.name for each in nodes if type(each) is s.Declare and type(each.value) is s.MakeStruct)
+        return {name for name in made if not uses[name]}
+
     def check_closure(self, closure: s.Closure) -> None:
         require(isinstance(closure.type, FunctionType), "a closure must be a function")
         self.check_type(closure.type)
         require(len(closure.parameters) == len(closure.type.parameters), "wrong number of closure parameters")
         self.closure_depth += 1
-        self._inner_body(
-            closure.body, closure.type.result, zip(closure.parameters, closure.type.parameters, strict=True)
-        )
+        type_ = closure.type
+        error = Throws.ANY if type_.error is Throws.ANY else Throws.TYPED
+        parameters = zip(closure.parameters, type_.parameters, strict=True)
+        self._inner_body(closure.body, type_.result, parameters, error if type_.throws else None)
         self.closure_depth -= 1
 
     def _nested_function(self, declared: s.Declare, closure: s.Closure) -> None:
@@ -70,14 +84,20 @@ class BodyValidator(ExpressionValidator):
         self._declare(declared.name, type_, False)
         self.scope[declared.name].is_nested_function = True
 
-    def _inner_body(self, body: s.Block, result: Type | None, constants: Iterable[tuple[str, Type]] = ()) -> None:
-        """Code that runs at another time, so nothing jumps or is thrown out of it, and it initializes nothing."""
+    def _inner_body(
+        self,
+        body: s.Block,
+        result: Type | None,
+        constants: Iterable[tuple[str, Type]] = (),
+        throws: Throws | None = None,
+    ) -> None:
+        """Code that runs at another time, so nothing jumps out of it, and it initializes nothing."""
         if early := self.unset and self.unset & {
             each.name for each in descendants(body) if type(each) is s.Variable
         }:
             raise InvalidProgramError(f"'{min(early)}' is used before it has a value")
         outer = self.result, self.loops, self.may_throw, self._flow()
-        self.result, self.loops, self.may_throw, self.reachable = result, [], None, True
+        self.result, self.loops, self.may_throw, self.reachable = result, [], throws, True
         self._returning_block(body, constants)
         self.result, self.loops, self.may_throw, (self.reachable, self.unset, self.fresh) = outer
 
@@ -200,7 +220,7 @@ class BodyValidator(ExpressionValidator):
             combined = self.rules.result_of(assign.primitive, place.type) if assign.primitive in _COMPOUND else None
             require(combined is not None, "this compound assignment does not apply to its operands")
         elif place == assign.value:
-            require(not _is_stored(place), "a variable is assigned to itself")
+            require(not is_stored(place), "a variable is assigned to itself")
         elif isinstance(place, s.Variable) and self._initializes(place):
             return
         self.type_of(place)
@@ -235,7 +255,3 @@ class BodyValidator(ExpressionValidator):
             at_test = self._flow()
         endless = not isinstance(statement, s.For) and statement.condition == _TRUE
         self._join(loop.breaks if endless else (at_test, *loop.breaks))
-
-
-def _is_stored(place: s.Expression) -> bool:
-    return isinstance(place, s.Variable) or (isinstance(place, s.Member) and _is_stored(place.base))

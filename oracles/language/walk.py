@@ -22,6 +22,7 @@ _PARTS: dict[type, tuple[str, ...]] = {
     s.Element: ("base",),
     s.Subscript: ("base", "index"),
     s.Operation: ("arguments",),
+    s.Builtin: ("arguments",),
     s.Logical: ("left", "right"),
     s.Ternary: ("condition", "if_true", "if_false"),
     s.MakeTuple: ("elements",),
@@ -152,6 +153,11 @@ def root_of(place: Expression) -> Expression:
     return place
 
 
+def is_stored(value: Expression) -> bool:
+    """Whether it is a variable, or a field of one."""
+    return isinstance(value, s.Variable) or (isinstance(value, s.Member) and is_stored(value.base))
+
+
 def inout_arguments(node: Node, program: Program) -> dict[int, Expression]:
     """The places that a call passes `inout`, by position. Any other node has none."""
     if isinstance(node, s.Call):
@@ -163,12 +169,14 @@ def inout_arguments(node: Node, program: Program) -> dict[int, Expression]:
     return {at: node.arguments[at] for at, each in enumerate(callee.parameters) if each.inout}
 
 
-def throwing_calls(expression: Expression, program: Program) -> Iterator[s.Call]:
+def throwing_calls(expression: Expression, program: Program) -> Iterator[s.Call | s.ValueCall]:
     """Those whose errors leave the expression."""
     pending: list[Node] = [expression]
     while pending:
         node = pending.pop()
-        if type(node) is s.Call and (callee := program.function_by_key.get(node.function)) and callee.throws:
+        if (type(node) is s.Call and (callee := program.function_by_key.get(node.function)) and callee.throws) or (
+            type(node) is s.ValueCall and getattr(node.callee.type, "throws", False)
+        ):
             yield node
         if not isinstance(node, s.Attempt | s.Closure):
             pending += children(node)

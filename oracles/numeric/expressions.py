@@ -11,6 +11,7 @@ from oracles.language import syntax
 from oracles.language.syntax import Expression
 from oracles.language.types import OptionalType, StructType, Type
 from oracles.language.walk import descendants
+from oracles.numeric.builtins import BUILTIN_RULES
 from oracles.numeric.defects import Defect, DefectError
 from oracles.numeric.places import Place, field_of
 from oracles.numeric.rules import same
@@ -60,6 +61,12 @@ def _operation(primitive: str, node: syntax.Operation | syntax.RequirementCall, 
         only = operands[0]
         return lambda frame: rule(only(frame))
     return lambda frame: rule(*[operand(frame) for operand in operands])
+
+
+def _builtin(node: syntax.Builtin, scope: Scope) -> Code:
+    rule = BUILTIN_RULES[node.builtin](scope.linker, scope.resolve(node.type))
+    operands = _list_of(_each(node.arguments, scope))
+    return lambda frame: rule(*operands(frame))
 
 
 def _logical(node: syntax.Logical, scope: Scope) -> Code:
@@ -199,6 +206,7 @@ _TRANSLATORS: dict[type, Callable[[Any, Scope], Code]] = {
     syntax.Element: lambda node, scope: _part(expression(node.base, scope), node.position),
     syntax.Subscript: _subscript,
     syntax.Operation: lambda node, scope: _operation(node.primitive, node, scope),
+    syntax.Builtin: _builtin,
     syntax.Logical: _logical,
     syntax.Ternary: _ternary,
     syntax.MakeTuple: lambda node, scope: _list_of(_each(node.elements, scope)),

@@ -1,7 +1,7 @@
 """Values at run time. None is ever changed, so a copy costs nothing.
 
 A real number, Tracked or not, is a tuple: its value, a bound on that value's error, and its node on the tape.
-A struct or a tuple is a list, and an Optional is an Array of no element or one.
+A struct or a tuple is a list, and an Optional is an Array of no element or one, as a vector is of its lanes.
 An Int, a Bool and a function are Python's own.
 """
 

@@ -1,6 +1,9 @@
 """Checks of a module in ownership form: structure, dominance, types and ownership."""
 
+from collections.abc import Iterator
+
 from fuzz.compiler.errors import VerificationError
+from fuzz.compiler.ir import ops
 from fuzz.compiler.ir.core import Block, Constant, Forwarder, Function, Instruction, Module, Value
 from fuzz.compiler.ir.flow import Graph
 from fuzz.compiler.ir.types import Enum
@@ -8,8 +11,17 @@ from fuzz.compiler.ir.typing import required_types
 
 
 def verify(module: Module) -> None:
+    for _, error in problems(module):
+        raise error
+
+
+def problems(module: Module) -> Iterator[tuple[Function, VerificationError]]:
+    """The first of each function."""
     for function in module.bodies():
-        _Verifier(module, function).run()
+        try:
+            _Verifier(module, function).run()
+        except VerificationError as error:
+            yield function, error
 
 
 class _Verifier:
@@ -21,11 +33,25 @@ class _Verifier:
         self._home: dict[Value, Block] = dict.fromkeys(function.captures, function.blocks[0])
         self._alive_before: dict[Block, set[Value]] = {}
         self._span: dict[Block, range] = {}
+        self._on_stack: set[Value] = set()
 
-    def _require(self, holds: bool, problem: str, instruction: Instruction | None = None) -> None:
+    def _require(
+        self, holds: bool, problem: str, instruction: Instruction | None = None, *, leaks: bool = False
+    ) -> None:
         if not holds:
             where = f" at {instruction.op.name}" if instruction else ""
-            raise VerificationError(f"{problem}{where} in {self._function.name}")
+            raise VerificationError(problem, f"{where} in {self._function.name}", leaks=leaks)
+
+    def _require_none_left(self, left: set[Value]) -> None:
+        """`left` are alive on one path, and dead or ended on another."""
+        if left:
+            uses = (
+                zip(each.operands, self._module.consumed(each), strict=True)
+                for each in self._function.instructions()
+            )
+            consumed = {value for pairs in uses for value, consumes in pairs if consumes}
+            self._require(left <= consumed, "a value is never consumed", leaks=True)
+            self._require(False, "a value is consumed on only some paths", leaks=True)
 
     def run(self) -> None:
         function = self._function
@@ -38,16 +64,16 @@ class _Verifier:
             for instruction in block.instructions:
                 self._check(instruction, block, alive)
             for target in block.terminator.targets:
-                expected = self._alive_before.setdefault(target, alive)
-                self._require(expected == alive, "a value is consumed on only some of the paths to a block")
-            self._require(bool(block.terminator.targets) or not alive, "a value is never consumed")
+                self._require_none_left(self._alive_before.setdefault(target, alive) ^ alive)
+            self._require_none_left(set() if block.terminator.targets else alive)
 
     def _check_structure(self) -> None:
         function, signature = self._function, self._function.signature
         declared = [slot.type for slot in signature.parameters]
         self._require([each.type for each in function.parameters] == declared, "the parameters do not match")
         consumes = function.forwarder is Forwarder.CONSUME
-        self._require(consumes == signature.callee_owned, "the forwarder does not match the callee convention")
+        problem = "the forwarder does not match the callee convention"
+        self._require(consumes == signature.callee_owned, problem, leaks=not consumes)
         for block in function.blocks:
             ends = [each for each in block.instructions if each.op.terminates]
             self._require(ends == block.instructions[-1:] != [], "a block does not end in its one terminator")
@@ -88,6 +114,10 @@ class _Verifier:
                 self._require(False, "a type does not match", instruction)
         if counted:
             self._use(instruction, alive)
+        if not (instruction.op.keeps_no_reference or instruction.op is ops.DESTROY):
+            self._require(self._on_stack.isdisjoint(operands), "an object on the stack may outlive its slot")
+        if instruction.number == ops.ON_STACK and (instruction.op.boxes or instruction.op is ops.ARRAY):
+            self._on_stack.update(results)
         if instruction.op.projects:
             self._guaranteed.update(results)
             lender = self._lender.get(operands[0], operands[0])
@@ -101,7 +131,7 @@ class _Verifier:
         for value, consumed in uses:
             if consumed and not value.type.trivial:
                 self._require(value not in self._guaranteed, "a guaranteed value is consumed", instruction)
-                self._require(value in alive, "a value is consumed twice", instruction)
+                self._require(value in alive, "a value is used after its lifetime", instruction)
                 alive.remove(value)
         for value, consumed in uses:
             lender = self._lender.get(value, value)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from fuzz.compiler.errors import UnsupportedError
 from fuzz.compiler.ir import ops
 from fuzz.compiler.ir.builder import Builder
 from fuzz.compiler.ir.core import Constant, Function, Value
@@ -21,6 +22,8 @@ def lower_expression(body: Body, node: syntax.Expression) -> Value:
     match node:
         case syntax.Operation():
             return lower_primitive(body, node.primitive, _each(body, node.arguments), type_)
+        case syntax.Builtin(name):
+            raise UnsupportedError(f"it uses the builtin {name}")
         case syntax.Literal():
             if isinstance(type_, Opaque):
                 return lower_primitive(body, "convert", [Constant(F64, node.value)], type_)

@@ -41,7 +41,8 @@ class ModuleLowering:
         if key not in self.module.functions:
             declared = self.program.function_by_key[key]
             signature = self.lower_type.signature(declared.parameters, result_of(declared))
-            role = Role.ANNOTATED if declared.differentiable else Role.ORIGINAL
+            # A custom derivative is that of a copy of the body, for all the parameters at once.
+            role = Role.ANNOTATED if declared.differentiable or declared.custom_derivative else Role.ORIGINAL
             function, _ = begin_function(key, signature, role, tuple(each.name for each in declared.generics))
             body = Body(self, function, [each.name for each in declared.parameters if each.inout])
             body.throws = declared.throws is not None

@@ -45,6 +45,8 @@ class TypeLowering:
                 return ir.Opaque(name)
             case source.FunctionType():
                 return bundle_type(self.closure_signature(type_))
+            case source.VectorType():
+                raise UnsupportedError("it has a vector")
             case source.StructType():
                 return self._struct(type_)
 

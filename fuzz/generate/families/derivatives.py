@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from fuzz.generate.functions import unannotated
 from fuzz.generate.rules import statement_rule
 from fuzz.generate.scope import Scope
 from oracles.language.derivatives import can_have_derivative
@@ -21,5 +22,5 @@ def custom_derivative(scope: Scope) -> bool:
     if not fitting:
         return False
     at = scope.choices.pick(fitting)
-    functions[at] = replace(functions[at], custom_derivative=True, differentiable=False)
+    functions[at] = replace(unannotated(functions[at]), custom_derivative=True)
     return True

@@ -8,13 +8,13 @@ from fuzz.generate.families.branches import rejoin
 from fuzz.generate.families.calls import free_function, more_types
 from fuzz.generate.families.jumps import exit_under_condition
 from fuzz.generate.families.optionals import hold, unwrap
-from fuzz.generate.functions import call, can_define, define, emit_call, name_parameters
+from fuzz.generate.functions import call, call_value, can_define, define, emit_call, name_parameters
 from fuzz.generate.palette import differentiable_type, waiting_type
 from fuzz.generate.rules import statement_rule
 from fuzz.generate.scope import Scope
 from fuzz.generate.writes import ensure_accumulator, keep
 from oracles.language.syntax import Attempt, Call, Do, Throw
-from oracles.language.types import VOID, OptionalType
+from oracles.language.types import VOID, FunctionType, OptionalType, Throws
 from oracles.language.walk import descendants
 
 
@@ -41,6 +41,27 @@ def new_throwing_function(scope: Scope) -> bool:
             throw_out.emit(inner)
 
     _call_it(scope, define(scope, replace(head, throws=scope.draft.throws), opening))
+    return True
+
+
+@statement_rule("throwing-value", room=7, nests=True)
+def new_throwing_higher_order_function(scope: Scope) -> bool:
+    if scope.generic or not can_define(scope):
+        return False
+    ensure_accumulator(scope)
+    type_, error = (
+        differentiable_type(scope),
+        Throws.GENERIC if scope.maybe("generic-error") else scope.draft.throws,
+    )
+    parameters = name_parameters(scope, [FunctionType((type_,), type_, True, error), type_])
+
+    def opening(inner: Scope) -> None:
+        keep(inner, call_value(inner, inner.uncalled[0]))
+        inner.may_throw = error is not Throws.GENERIC  # it can pass that error on, but make none
+
+    callee = define(scope, replace(free_function(scope, parameters, type_), throws=error), opening)
+    scope.draft.callees.remove(callee)
+    _call_it(scope, callee)
     return True
 
 
@@ -74,6 +95,8 @@ def _unhandled_call(scope: Scope, callee: Callee) -> Call:
 
 
 def _may_fail(scope: Scope, callee: Callee) -> bool:
+    if any(getattr(each.type, "throws", False) for each in callee.function.parameters):
+        return True
     throwing = {each.key for each in scope.draft.functions if each.throws}
     nodes = descendants(callee.function)
     return any(isinstance(each, Throw) or (isinstance(each, Call) and each.function in throwing) for each in nodes)

@@ -6,7 +6,17 @@ from fuzz.generate.blending import is_floating, join
 from fuzz.generate.families.calls import free_function
 from fuzz.generate.functions import can_define, define, emit_call, name_parameters
 from fuzz.generate.nodes import operate
-from fuzz.generate.palette import FLOATING, GENERIC_STRUCT, ORDERED, PLAIN, satisfies, type_argument, waiting_type
+from fuzz.generate.palette import (
+    FLOATING,
+    GENERIC_STRUCT,
+    ORDERED,
+    OWN_TANGENT,
+    PINNED,
+    PLAIN,
+    satisfies,
+    type_argument,
+    waiting_type,
+)
 from fuzz.generate.protocols import CONFORMING, MEASURE, call_requirement, offers
 from fuzz.generate.rules import Sort, statement_rule, value_rule
 from fuzz.generate.scope import Scope, T
@@ -21,7 +31,10 @@ _STYLES = {
     "comparable-generic": (ORDERED, "generic"),
     "floating-point-generic": (FLOATING, "maths"),
     "protocol-generic": (CONFORMING, "protocol"),
+    "own-tangent-generic": (OWN_TANGENT, "generic"),
+    "pinned-generic": (PINNED, "generic"),
 }
+_WITHOUT_ARITHMETIC = (PLAIN, ORDERED, OWN_TANGENT, PINNED)
 
 
 @statement_rule("generic", room=2)
@@ -45,11 +58,11 @@ def new_generic_function(scope: Scope) -> bool:
 def generic_parameter_types(scope: Scope, generic: Generic) -> list[Type]:
     """Besides the first. Code that cannot look at a T needs a number to branch on."""
     types: list[Type] = [T]
-    if generic in (PLAIN, CONFORMING) or scope.maybe("steering-parameter"):
+    if generic not in (ORDERED, FLOATING) or scope.maybe("steering-parameter"):
         types.append(INT if scope.flip() else scope.draft.real)
-    odds = "function-for-plain-generic" if generic in (PLAIN, ORDERED) else "function-for-generic"
+    odds = "function-for-plain-generic" if generic in _WITHOUT_ARITHMETIC else "function-for-generic"
     if scope.has("function-value") and scope.maybe(odds):
-        types.append(FunctionType((T, T) if generic in (PLAIN, ORDERED) else (T,), T))
+        types.append(FunctionType((T, T) if generic in _WITHOUT_ARITHMETIC else (T,), T))
     return types
 
 

@@ -9,7 +9,7 @@ from fuzz.generate.rules import statement_rule
 from fuzz.generate.scope import Binding, Loop, Scope
 from fuzz.generate.values import condition, factor, integer
 from fuzz.generate.writes import ensure_accumulator, step
-from oracles.language.syntax import Block, Declare, Expression, For, Logical, Repeat, Variable, While
+from oracles.language.syntax import Block, Declare, Expression, For, If, Logical, Repeat, Variable, While
 from oracles.language.types import INT
 
 Counting = tuple[Expression, Callable[[], None]]  # the condition, and what steps the counter
@@ -40,6 +40,18 @@ def for_loop(scope: Scope, opening: Callable[[], None] | None = None) -> None:
 
     body, label = loop_body(scope, begin)
     scope.emit(For(index.name if index else None, start, stop, body, closed, stride, label))
+
+
+def now_or_in_a_block(scope: Scope, emit: Callable[[], None]) -> None:
+    """Straight away, under an `if` or in a loop. The caller has called `ensure_accumulator`."""
+    if scope.has("for") and can_loop(scope) and scope.flip():
+        for_loop(scope, emit)
+    elif scope.has("if") and scope.flip():
+        test, before = condition(scope), scope.unread.copy()
+        scope.emit(If(test, nested_block(scope, emit)))
+        rejoin(scope, before)
+    else:
+        emit()
 
 
 def _range(scope: Scope) -> tuple[Expression, Expression, bool, int | None]:

@@ -1,4 +1,4 @@
-"""Methods of structs, generic ones too: plain, mutating and static."""
+"""Methods of structs, generic ones too: plain, mutating and static; computed properties and subscripts."""
 
 from fuzz.generate.families.calls import more_types
 from fuzz.generate.families.generics import generic_parameter_types, generic_result
@@ -6,8 +6,9 @@ from fuzz.generate.functions import can_define, define, emit_call, name_paramete
 from fuzz.generate.palette import any_type, generic_struct_type, struct_type
 from fuzz.generate.rules import statement_rule
 from fuzz.generate.scope import Scope, T
-from oracles.language.program import Function, FunctionKind, Parameter
-from oracles.language.types import VOID, StructType, Type
+from fuzz.generate.shapes import is_class
+from oracles.language.program import SUBSCRIPT, Accessor, Function, FunctionKind, Parameter
+from oracles.language.types import INT, VOID, StructType, Type
 
 
 def _owner(scope: Scope) -> Type:
@@ -23,6 +24,8 @@ def _new_method(scope: Scope, mutating: bool) -> bool:
         return False
     receiver = _owner(scope)
     assert isinstance(receiver, StructType)
+    if mutating and is_class(scope.draft, receiver):
+        return False
     generics = scope.draft.structs[receiver.name].generics
     owner = StructType(receiver.name, (T,) * len(generics))
     if generics:
@@ -53,3 +56,43 @@ def new_method(scope: Scope) -> bool:
 @statement_rule("mutating", room=3)
 def new_mutating_method(scope: Scope) -> bool:
     return _new_method(scope, mutating=True)
+
+
+def _new_accessor(scope: Scope, accessor: Accessor) -> bool:
+    if scope.generic or not can_define(scope):
+        return False
+    receiver, is_setter = _owner(scope), accessor is Accessor.SET
+    assert isinstance(receiver, StructType)
+    if is_setter and is_class(scope.draft, receiver):
+        return False
+    generics = scope.draft.structs[receiver.name].generics
+    owner = StructType(receiver.name, (T,) * len(generics))
+    type_ = T if generics else any_type(scope)
+    has_indices = owner.name not in scope.draft.subscripted and scope.maybe("subscript")
+    indices = name_parameters(scope, [INT, *[T if generics else scope.number] * scope.flip()] * has_indices)
+    scope.draft.subscripted.update([owner.name] * has_indices)
+    name = SUBSCRIPT if has_indices else scope.draft.function_name("m")
+    parameters = (Parameter("self", owner, inout=is_setter), *indices, *[Parameter("new", type_)] * is_setter)
+    result = VOID if is_setter else type_
+    head = Function(
+        f"{owner.name}.{name}",
+        name,
+        parameters,
+        result,
+        (),
+        generics,
+        FunctionKind.METHOD,
+        owner,
+        accessor=accessor,
+    )
+    return emit_call(scope, define(scope, head), *receiver.arguments)
+
+
+@statement_rule("accessor", "method", room=2)
+def new_getter(scope: Scope) -> bool:
+    return _new_accessor(scope, Accessor.GET)
+
+
+@statement_rule("accessor", "mutating", room=3)
+def new_setter(scope: Scope) -> bool:
+    return _new_accessor(scope, Accessor.SET)

@@ -9,6 +9,7 @@ from fuzz.generate.families.calls import free_function, more_types
 from fuzz.generate.families.jumps import exit_under_condition
 from fuzz.generate.families.loops import can_loop, for_loop, loop_body
 from fuzz.generate.functions import call, can_define, define, name_parameters
+from fuzz.generate.nodes import whole
 from fuzz.generate.palette import differentiable_type
 from fuzz.generate.rules import statement_rule
 from fuzz.generate.scope import Binding, Scope
@@ -16,6 +17,7 @@ from fuzz.generate.shapes import varying_parts
 from fuzz.generate.values import condition, literal, operand, value
 from fuzz.generate.writes import declare, ensure_accumulator, keep
 from oracles.language.program import Parameter
+from oracles.language.switches import breaks
 from oracles.language.syntax import (
     Assign,
     Block,
@@ -27,16 +29,19 @@ from oracles.language.syntax import (
     Expression,
     Guard,
     If,
+    MakeArray,
     MakeOptional,
     Member,
     Operation,
     Return,
     Statement,
+    Subscript,
+    Switch,
     Ternary,
     Variable,
     While,
 )
-from oracles.language.types import BOOL, OptionalType, StructType, Type
+from oracles.language.types import BOOL, ArrayType, OptionalType, StructType, Type
 from oracles.language.walk import blocks, map_children
 
 
@@ -76,6 +81,9 @@ def wrapped_value(scope: Scope) -> bool:
     ensure_accumulator(scope)
     made = _perhaps(scope, differentiable_type(scope))
     variable = hold(scope, made)
+    if scope.has("array") and scope.maybe("optional-in-aggregate"):
+        array = hold(scope, MakeArray((_nil(_wrapped(made)), variable), ArrayType(made.type)))
+        variable = hold(scope, Subscript(array, whole(1), made.type))
     _meanwhile(scope)
     if isinstance(made, MakeOptional) and scope.flip():
         declare(scope, Operation("unwrap", (variable,), _wrapped(variable)))
@@ -210,7 +218,12 @@ def _if_let(scope: Scope, optional: Variable) -> None:
     then = nested_block(scope, lambda: _bind(scope, bound))
     rejoin(scope, before)
     otherwise = nested_block(scope) if scope.room > 0 and scope.maybe("else") else ()
-    scope.emit(If(optional, then, otherwise, bound.name))
+    switch = (
+        Switch.ON_VALUE
+        if scope.has("switch") and not breaks(then + otherwise) and scope.maybe("switch-on-optional")
+        else None
+    )
+    scope.emit(If(optional, then, otherwise, bound.name, switch))
 
 
 def _guard_let(scope: Scope, optional: Variable) -> None:

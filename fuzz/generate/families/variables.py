@@ -86,16 +86,16 @@ def declare_constant(scope: Scope) -> Expression:
     """A `let` that depends on no differentiable parameter, or only through `withoutDerivative`."""
     type_ = scope.draft.real if scope.generic else differentiable_type(scope)
     stopped = stop(scope, type_) if scope.flip() else None
-    return _bind_constant(scope, "c", stopped or literal(scope, type_))
+    return bind_constant(scope, "c", stopped or literal(scope, type_))
 
 
 @statement_rule(room=3)
 def named_steering(scope: Scope) -> bool:
-    _bind_constant(scope, "n", value(scope, BOOL, 1) if scope.maybe("bool-parameter") else integer(scope))
+    bind_constant(scope, "n", value(scope, BOOL, 1) if scope.maybe("bool-parameter") else integer(scope))
     return True
 
 
-def _bind_constant(scope: Scope, prefix: str, made: Expression) -> Expression:
+def bind_constant(scope: Scope, prefix: str, made: Expression) -> Expression:
     variable = scope.fresh(prefix, made.type)
     scope.emit(Declare(variable.name, made.type, False, made))
     scope.bind(Binding(variable, magnitude(scope, made), constant=True))

@@ -6,7 +6,18 @@ A proposal need not be valid, smaller or mean the same: the search mends it, and
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from fuzz.reduce.passes import calls, constants, control, cuts, expressions, generics, signatures, types, variables
+from fuzz.reduce.passes import (
+    calls,
+    constants,
+    control,
+    cuts,
+    expressions,
+    generics,
+    signatures,
+    spellings,
+    types,
+    variables,
+)
 from oracles.language.program import Program
 
 
@@ -29,6 +40,7 @@ TIERS = (
         Pass(control.flatten),
         Pass(signatures.drop_unused_parameters),
         Pass(expressions.hoist_operands, sweep=True),
+        Pass(spellings.respell_all),
         Pass(generics.make_functions_concrete),
         Pass(calls.resolve_calls),
         Pass(calls.inline_calls),
@@ -49,6 +61,7 @@ TIERS = (
         Pass(signatures.drop_parameters),
         Pass(signatures.simplify_results),
         Pass(signatures.simplify_functions),
+        Pass(spellings.respell_each),
         Pass(generics.make_structs_concrete),
         Pass(generics.loosen_bounds),
         Pass(types.drop_elements),

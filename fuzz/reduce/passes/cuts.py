@@ -73,7 +73,7 @@ def isolate_statements(draft: Program) -> Iterator[Program]:
 
 
 def _is_involved(node: object) -> bool:
-    return isinstance(node, s.Call | s.ValueCall | s.Ternary | s.If | s.For | s.While | s.Repeat | s.Do)
+    return isinstance(node, s.Call | s.ValueCall | s.Builtin | s.Ternary | s.If | s.For | s.While | s.Repeat | s.Do)
 
 
 def _as_entry(draft: Program, home: Function, block: s.Block) -> Program:

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from fuzz.reduce.editing import edit_expressions, hole, real_functions, variables_in, without
 from oracles.language import syntax as s
+from oracles.language.builtins import LANEWISE
 from oracles.language.primitives import ARITHMETIC, COMPARISONS, UNARY_MATHS
 from oracles.language.program import Program
-from oracles.language.types import BOOL, INT, REALS, Type
+from oracles.language.types import BOOL, INT, REALS, ArrayType, Type
 from oracles.language.walk import children
 
 _MIRRORED = ("gt", "ge")
@@ -74,6 +75,10 @@ def simplify_operations(draft: Program) -> Iterator[Program]:
                 yield replace(old, primitive="lt", arguments=arguments[:: 1 if primitive in _MIRRORED else -1])
             case s.Coalesce(value, _, type_):
                 yield s.Operation("unwrap", (value,), type_)
+            case s.Builtin("repeating", (element, _), ArrayType() as type_):
+                yield s.MakeArray((element,), type_)
+            case s.Builtin(name) if name in LANEWISE:
+                yield replace(old, builtin=next(iter(LANEWISE)))
             case s.MakeOptional((_,), type_):
                 yield s.MakeOptional((), type_)
             case s.Operation(primitive) if primitive in UNARY_MATHS:

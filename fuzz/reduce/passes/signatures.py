@@ -17,7 +17,7 @@ from fuzz.reduce.editing import (
 )
 from fuzz.reduce.passes.cuts import own_returns
 from oracles.language import syntax as s
-from oracles.language.program import Function, FunctionKind, Parameter, Program, Throws
+from oracles.language.program import Function, FunctionKind, Parameter, Program
 from oracles.language.types import VOID
 from oracles.language.walk import children, descendants
 
@@ -94,7 +94,9 @@ def as_free_function(method: Function, name: str) -> Function:
     """The name is for both the function and its receiver."""
     parameters = tuple(replace(each, name=name) if each.name == "self" else each for each in method.parameters)
     body = with_values(method.body, {"self": s.Variable(name, method.owner or VOID)})
-    return replace(method, name=name, parameters=parameters, body=body, kind=FunctionKind.FREE, owner=None)
+    return replace(
+        method, name=name, parameters=parameters, body=body, kind=FunctionKind.FREE, owner=None, accessor=None
+    )
 
 
 def simplify_functions(draft: Program) -> Iterator[Program]:
@@ -105,10 +107,8 @@ def simplify_functions(draft: Program) -> Iterator[Program]:
             yield with_function(draft, as_free_function(function, name))
         if function.key != draft.entry:
             yield with_function(draft, replace(function, differentiable=False))
-        for throws in (None, Throws.ANY) if function.throws else ():
-            yield with_function(draft, replace(function, throws=throws))
-        yield with_function(draft, replace(function, inlining=None))
-        yield with_function(draft, replace(function, custom_derivative=False))
+        if function.throws:
+            yield with_function(draft, replace(function, throws=None))
         for at, parameter in enumerate(function.parameters):
             if parameter.inout:
                 plain = (*function.parameters[:at], replace(parameter, inout=False), *function.parameters[at + 1 :])

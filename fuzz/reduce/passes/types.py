@@ -6,6 +6,7 @@ from typing import Any
 
 from fuzz.reduce.editing import hole, transform, types_in, without
 from oracles.language import syntax as s
+from oracles.language.builtins import LANEWISE
 from oracles.language.features import STORAGES
 from oracles.language.program import Conformance, Field, Program, Struct
 from oracles.language.rules import same_head
@@ -15,11 +16,13 @@ from oracles.language.types import (
     FLOAT,
     INT,
     ArrayType,
+    FunctionType,
     OptionalType,
     StructType,
     TrackedType,
     TupleType,
     Type,
+    VectorType,
 )
 from oracles.language.walk import children
 
@@ -28,6 +31,12 @@ def collapse_types(draft: Program) -> Iterator[Program]:
     """Float becomes Double, and a box, an array, an Optional, a tuple or a struct becomes a thing that it holds."""
     for type_ in types_in(draft):
         yield from collapsed(draft, type_)
+        if isinstance(type_, FunctionType) and type_.throws:
+            yield transform(draft, _without_errors)
+
+
+def _without_errors(_: object, new: object) -> object:
+    return FunctionType(new.parameters, new.result) if isinstance(new, FunctionType) and new.throws else new
 
 
 def collapsed(draft: Program, type_: Type) -> Iterator[Program]:
@@ -36,7 +45,7 @@ def collapsed(draft: Program, type_: Type) -> Iterator[Program]:
 
 def _parts(type_: Type, draft: Program) -> tuple[Type, ...]:
     match type_:
-        case TrackedType(part) | ArrayType(part) | OptionalType(part):
+        case TrackedType(part) | ArrayType(part) | VectorType(part) | OptionalType(part):
             return (part,)
         case TupleType(elements):
             return elements
@@ -76,6 +85,8 @@ class _Collapse:
                 return new.arguments[0]
             case s.Operation(primitive, (first, *_)) if is_whole(old.type) or is_whole(first.type):
                 return self._operation(primitive, new)
+            case s.Builtin(_, (first, *_)) if is_whole(old.type) or is_whole(first.type):
+                return _on_one_element(new)
             case s.Coalesce(value) if is_whole(value.type):
                 return new.value
             case s.Attempt(_, False) if is_whole(old.type):
@@ -115,6 +126,17 @@ class _Collapse:
             case "concatenate", ArrayType() if not isinstance(new.type, ArrayType):
                 return replace(new, primitive="add")
         return new
+
+
+def _on_one_element(use: s.Builtin) -> s.Expression:
+    match use.builtin, use.arguments:
+        case "map", (element, function):
+            return s.ValueCall(function, (element,), use.type)
+        case "reduce", (element, start, function):
+            return s.ValueCall(function, (start, element), use.type)
+        case name, operands if name in LANEWISE:
+            return s.Operation(LANEWISE[name], operands, use.type)
+    return use.arguments[0]
 
 
 def drop_fields(draft: Program) -> Iterator[Program]:

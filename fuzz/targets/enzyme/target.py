@@ -51,6 +51,7 @@ class EnzymeTarget(Target):
     features = frozenset(FEATURES | EXTRAS) - {
         *("function-value", "closure", "nested-function"),
         *("optional", "throws", "defer", "custom-derivative"),
+        *("switch", "accessor", "class", "array-function", "simd", "throwing-value", "nested-array"),
     }
     # A tape has a block for each value that it keeps of each loop. One operation may copy an array of boxes,
     # and each copy has a shadow.

@@ -12,6 +12,7 @@ from fuzz.compiler.codegen.module import Compiled, write_module
 from fuzz.compiler.codegen.writer import Site
 from fuzz.compiler.errors import DiagnosticError, UnsupportedError
 from fuzz.compiler.faults import FAULTS
+from fuzz.compiler.ir.verifier import problems
 from fuzz.compiler.pipeline import CONFIGURATIONS, Compilation, Sabotage
 from fuzz.digests import digest
 from fuzz.targets.base import Target, TargetOptions
@@ -28,7 +29,13 @@ class NativeTarget(Target):
     configurations: ClassVar = {name: each.description for name, each in CONFIGURATIONS.items()}
     usual_configurations = ("Onone", "O")
 
-    features = frozenset(FEATURES) - {"nested-function", "custom-derivative"}
+    features = frozenset((*FEATURES, "nested-array")) - {
+        "nested-function",
+        "class",
+        "array-function",
+        "simd",
+        "throwing-value",
+    }
     # The dearest operation is a call through a function value: its pullback, that pullback's loop context and last
     # entry, and three thunks round it.
     memory_model = MemoryModel(
@@ -66,6 +73,11 @@ class NativeTarget(Target):
             if still_fails(self._observe(case, fresh=True, without=passes[count:])):
                 return passes[count - 1] if count else None
         return passes[-1] if passes else None
+
+    def complaints(self, case: Case, *, of_leaks: bool) -> frozenset[str]:
+        """Without sabotage the verifier has already run, and a complaint was a crash of the compiler."""
+        found = problems(Compilation(case.program, self.configuration, self.sabotage).finish())
+        return frozenset(f"{error.problem} in a {each.role}" for each, error in found if error.leaks == of_leaks)
 
     def _observe(self, case: Case, fresh: bool, without: Sequence[str] = ()) -> Observation:
         self._executor = self._executor or Executor()

@@ -87,9 +87,9 @@ class Batcher:
 
 class _Batch:
     def __init__(self, texts: Mapping[int, str]) -> None:
-        uses_tracked = any("Tracked" in text for text in texts.values())
-        head = prelude.IMPORTS + glue.IMPORTS + prelude.TRACKED_DEFINITIONS * uses_tracked
-        self.text = head + "".join(texts.values())
+        programs = "".join(texts.values())
+        head = "".join((prelude.IMPORTS, glue.IMPORTS, *prelude.helpers_for(programs)))
+        self.text = head + programs
         self._numbers = list(texts)
         self._first_lines = [head.count("\n") + 1]
         for text in texts.values():

@@ -121,7 +121,8 @@ class PlainScenario:
                 )
                 arguments = (
                     labelled(
-                        field.name, self._tangent(f"{value}.{print_name(field.name)}", field_type, number, depth)
+                        field.stored_name,
+                        self._tangent(f"{value}.{print_name(field.name)}", field_type, number, depth),
                     )
                     for field, field_type, varies in fields
                     if varies

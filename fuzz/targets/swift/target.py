@@ -39,8 +39,10 @@ class SwiftTarget(Target):
     family = "swift"
     configurations: ClassVar = {name: description for name, (description, _) in _CONFIGURATIONS.items()}
     usual_configurations = ("Onone", "O")
+    reads_swift = True
+    candidates = 4
 
-    features = frozenset(FEATURES)
+    features = frozenset((*FEATURES, "nested-array"))
     # An operation in generic code holds its own pullback and a few thunks around it. A pullback also holds
     # the glue's contexts, two or three for each input, and may keep the inputs' own boxes alive.
     memory_model = MemoryModel(

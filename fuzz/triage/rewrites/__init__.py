@@ -9,7 +9,8 @@ from functools import partial
 from typing import NamedTuple
 
 from fuzz.reduce.candidates import mended
-from fuzz.triage.rewrites import calls, control, cuts, optionals, values
+from fuzz.reduce.passes.spellings import PLAINER
+from fuzz.triage.rewrites import calls, control, cuts, optionals, spellings, values
 from fuzz.triage.sites import Site
 from oracles.language.features import STORAGES
 from oracles.language.program import Program
@@ -52,10 +53,11 @@ REWRITES = (
     Rewrite("make the generic struct concrete", Reach.RESPELLING, values.concrete_struct),
     Rewrite("test for nil, and then unwrap with `!`", Reach.RESPELLING, optionals.binding_as_test),
     Rewrite("write `??` with a ternary", Reach.RESPELLING, optionals.coalescing_as_ternary),
-    Rewrite("leave out the type of the error", Reach.RESPELLING, optionals.untyped_throws),
-    Rewrite("leave the callee's derivative to the compiler", Reach.RESPELLING, optionals.without_custom_derivative),
-    Rewrite("remove the callee's `@inline`", Reach.RESPELLING, optionals.without_inlining),
+    Rewrite("write the array function as a loop", Reach.RESPELLING, values.array_function_as_loop),
+    Rewrite("write the repeats as an array literal", Reach.RESPELLING, values.repeats_as_literal),
+    *(Rewrite(words, Reach.RESPELLING, partial(spellings.plainer, change)) for words, change in PLAINER.items()),
     Rewrite("declare it with `var`", Reach.REDECLARING, values.let_as_var),
+    Rewrite("let the variable's first value seem to depend on an input", Reach.REDECLARING, values.varying_start),
     Rewrite("copy the value into a `var` first", Reach.RESHAPING, values.through_a_variable),
     Rewrite("call the function directly", Reach.RESHAPING, calls.call_directly),
     Rewrite("inline the call", Reach.RESHAPING, calls.inline),

@@ -1,14 +1,12 @@
-"""Optionals, errors and attributes, spelled another way."""
+"""Optionals, spelled another way."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
-from fuzz.reduce.editing import bound_by, fresh_names, with_function
-from fuzz.triage.rewrites.calls import callee_at
+from fuzz.reduce.editing import bound_by, fresh_names
 from fuzz.triage.rewrites.control import runs_with_its_statement
 from fuzz.triage.sites import Site
 from oracles.language import syntax as s
-from oracles.language.program import Program, Throws
+from oracles.language.program import Program
 from oracles.language.types import BOOL
 
 
@@ -37,19 +35,3 @@ def coalescing_as_ternary(site: Site) -> Iterator[Program]:
     if isinstance(node := site.node, s.Coalesce) and runs_with_its_statement(site):
         saved, test, unwrapped = _saved(site, node.value)
         yield site.replaced(s.Ternary(test, unwrapped, node.fallback, node.type), before=(saved,))
-
-
-def untyped_throws(site: Site) -> Iterator[Program]:
-    if (callee := callee_at(site)) and callee.throws is Throws.TYPED:
-        functions = tuple(replace(each, throws=each.throws and Throws.ANY) for each in site.program.functions)
-        yield replace(site.program, functions=functions)
-
-
-def without_custom_derivative(site: Site) -> Iterator[Program]:
-    if (callee := callee_at(site)) and callee.custom_derivative:
-        yield with_function(site.program, replace(callee, custom_derivative=False))
-
-
-def without_inlining(site: Site) -> Iterator[Program]:
-    if (callee := callee_at(site)) and callee.inlining:
-        yield with_function(site.program, replace(callee, inlining=None))

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from lark import Token
 
 from oracles.language.program import INLINING
-from oracles.language.reading.refusal import Node, RefusalError, unsupported
+from oracles.language.reading.refusal import Node, RefusalError
 
 # They change nothing that a program computes.
 HARMLESS = frozenset(
@@ -38,15 +38,14 @@ class Prefixes:
         """The `where` clauses inside @differentiable."""
         return [each for prefix in self._differentiable() for each in prefix.children[1].children[-1:]]
 
-    def require_all_differentiated(self, parameters: Sequence[tuple[str, bool]]) -> None:
-        """Refuse a `wrt:` that leaves out a differentiable parameter. Each is a name, and whether it is one."""
-        needed = {name for name, is_differentiable in parameters if is_differentiable}
-        by_position = {str(position): name for position, (name, _) in enumerate(parameters)}
-        subsets = [detail_words(prefix.children[1]) for prefix in self._differentiable()]
-        if subsets and not any(
-            not words or needed <= {by_position.get(word, word) for word in words[1:]} for words in subsets
-        ):
-            raise unsupported(self._differentiable()[0], "`wrt:` clauses that leave out a differentiable parameter")
+    def left_out(self, parameters: Sequence[str]) -> set[str]:
+        """Those that the widest `wrt:` does not name."""
+        by_position = {str(position): name for position, name in enumerate(parameters)}
+        subsets = (detail_words(prefix.children[1]) for prefix in self._differentiable())
+        named = (
+            {by_position.get(word, word) for word in words[1:]} if words else set(parameters) for words in subsets
+        )
+        return set(parameters) - max(named, key=len, default=set(parameters))
 
 
 def detail_words(details: Node) -> list[str]:

@@ -12,7 +12,7 @@ from oracles.language.limits import allow_deep_trees
 from oracles.language.prelude import TRACKED_DEFINITIONS
 from oracles.language.program import Function, Program
 from oracles.language.reading.checker import FileChecker
-from oracles.language.reading.derivatives import split_derivatives, with_derivatives
+from oracles.language.reading.derivatives import split_derivatives, with_derivatives, without_own_tracked
 from oracles.language.reading.header import Comments, read_comments
 from oracles.language.reading.lexer import tokenize
 from oracles.language.reading.parser import parse
@@ -22,6 +22,8 @@ from oracles.language.reading.refusal import LimitError, RefusalError
 from oracles.language.spelling import is_operator
 from oracles.language.types import FunctionType
 
+_HANDWRITTEN = "hand-written derivatives are not supported"
+
 
 def parse_any_case(text: str, path: str) -> Case | ForeignCase:
     allow_deep_trees()
@@ -30,9 +32,10 @@ def parse_any_case(text: str, path: str) -> Case | ForeignCase:
         comments = read_comments(tokens)
     try:
         with _reported_as(OutsideSubsetError, path):
-            code, derivatives = split_derivatives(list(without_preamble(tokens)))
+            code, own_tracked = without_own_tracked(list(without_preamble(tokens)))
+            code, derivatives = split_derivatives(code)
             checker = FileChecker(parse(text, code, "file"))
-            checker.unfinished = with_derivatives(checker.unfinished, derivatives)
+            checker.unfinished, handwritten = with_derivatives(checker.unfinished, derivatives)
             program = checker.finish(_entry(checker.unfinished, comments, path))
     except OutsideSubsetError as reason:
         return ForeignCase(text, path, comments.header, tuple(comments.values["at"]), reason)
@@ -41,9 +44,13 @@ def parse_any_case(text: str, path: str) -> Case | ForeignCase:
         _require_derivative(program, checker)
         points = tuple(read_point(line, checker.top_level, program) for line in comments.tokens["at"])
     names = {token.value for token in tokens}
-    if "Tracked" in names and "TrackedBox" not in names:
+    if "Tracked" in names and "TrackedBox" not in names and not own_tracked:
         text += "\n" + TRACKED_DEFINITIONS  # for swiftc; at the end, so that line numbers hold
-    return Case(program, points or default_points(program), comments.header, text, path)
+    case = Case(program, points or default_points(program), comments.header, text, path)
+    if not (handwritten := own_tracked or handwritten):
+        return case
+    why = OutsideSubsetError(path, handwritten.line or 1, handwritten.column or 1, _HANDWRITTEN)
+    return replace(case, as_written=ForeignCase(text, path, comments.header, tuple(comments.values["at"]), why))
 
 
 def parse_header(text: str, path: str) -> Header:

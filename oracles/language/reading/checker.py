@@ -12,8 +12,9 @@ from oracles.language.program import Conformance, Field, Function, FunctionKind,
 from oracles.language.reading.attributes import Prefixes
 from oracles.language.reading.bounds import with_implicit_bounds
 from oracles.language.reading.declarations import Declarations
+from oracles.language.reading.members import check_initializer
 from oracles.language.reading.parser import too_deep
-from oracles.language.reading.refusal import Node, RefusalError, Where
+from oracles.language.reading.refusal import Node, RefusalError, Where, unsupported
 from oracles.language.reading.statements import BodyChecker
 from oracles.language.reading.typenames import Place
 from oracles.language.rules import Rules
@@ -58,17 +59,21 @@ class FileChecker:
 
     def _struct(self, struct: Struct) -> Struct:
         fields = [
-            Field(each.name.value, self.top_level.type_of(each), each.mutable, each.no_derivative)
+            Field(each.name.value, self.top_level.type_of(each), each.mutable, each.no_derivative, each.access)
             for each in self.declarations.fields[struct.name]
         ]
-        return replace(struct, fields=tuple(fields))
+        struct = replace(struct, fields=tuple(fields))
+        if initializer := self.declarations.initializers.get(struct.name):
+            check_initializer(initializer, struct)
+        elif struct.spells_initializer and (struct.is_class or not struct.has_wrapper):
+            raise unsupported(self.declarations.places[struct.name], "such types without a memberwise `init`")
+        return replace(struct, own_initializer=initializer is not None and not struct.spells_initializer)
 
     def _functions(self) -> Iterator[Function]:
         for declared in self.declarations.functions:
             function, (prefixes, _, name, *_, body) = declared.function, declared.node.children
             checker = BodyChecker(self.declarations, Place(function.owner, function.generics))
-            _require_all_differentiated(function, prefixes, checker.rules)
-            checked = checker.function(function, name, body)
+            checked = checker.function(_with_wrt(function, prefixes, checker.rules), name, body)
             if _is_too_deep(checked):
                 raise too_deep(name)
             yield checked
@@ -85,11 +90,16 @@ class FileChecker:
         return replace(conformance, witnesses=tuple(witnesses))
 
 
-def _require_all_differentiated(function: Function, prefixes: Node, rules: Rules) -> None:
-    parameters = [(each.name, rules.conforms(each.type, "Differentiable")) for each in function.parameters]
+def _with_wrt(function: Function, prefixes: Node, rules: Rules) -> Function:
+    names = [each.name for each in function.parameters]
     if function.kind is FunctionKind.METHOD:  # `wrt:` does not count `self` among the positions
-        parameters.append(parameters.pop(0))
-    Prefixes(prefixes, ("@differentiable", "static", "mutating")).require_all_differentiated(parameters)
+        names.append(names.pop(0))
+    left_out = Prefixes(prefixes, ("@differentiable", "static", "mutating")).left_out(names)
+    parameters = (
+        replace(each, outside_wrt=each.name in left_out and rules.conforms(each.type, "Differentiable"))
+        for each in function.parameters
+    )
+    return replace(function, parameters=tuple(parameters))
 
 
 def _is_too_deep(function: Function) -> bool:

@@ -8,7 +8,9 @@ from dataclasses import dataclass, field, replace
 
 from lark import Token
 
+from oracles.language.prelude import WRAPPED
 from oracles.language.program import (
+    Access,
     Conformance,
     Function,
     FunctionKind,
@@ -17,9 +19,9 @@ from oracles.language.program import (
     Program,
     Protocol,
     Struct,
-    Throws,
 )
 from oracles.language.reading.attributes import Prefixes
+from oracles.language.reading.members import access_of, accessor_functions, subscript_parameters, words_of
 from oracles.language.reading.refusal import Node, RefusalError, Where, unsupported
 from oracles.language.reading.typenames import Place, TypeNames
 from oracles.language.rules import STANDARD_BOUNDS, same_head
@@ -50,6 +52,7 @@ class Stored:
     initializer: Node | None
     mutable: bool = False
     no_derivative: bool = False
+    access: Access = Access.STORED
     value: Expression | None = None
     in_progress: bool = False
 
@@ -80,6 +83,8 @@ class Declarations:
         self.functions: list[Declared] = []
         self.by_name: dict[str, list[Declared]] = defaultdict(list)
         self.fields: dict[str, list[Stored]] = {}
+        self.initializers: dict[str, Node] = {}
+        self.classes: set[str] = set()
         self.constants: dict[str, list[Stored]] = defaultdict(list)
         self.places: dict[object, Where] = {}  # of protocols and structs by name; of conformances by type
         # By identity. Holding each statement keeps its id from being used again.
@@ -124,6 +129,10 @@ class Declarations:
                 generics = self.types.generics(item.children[3])
                 self.types.struct_generics[name] = self.types.constrained(generics, [item.children[5]])
                 self.fields[name] = []
+                if item.children[1] == "class":
+                    if "final" not in Prefixes(item.children[0]):
+                        raise unsupported(item.children[1], "classes that are not final")
+                    self.classes.add(name)
 
     def _protocol(self, node: Node) -> Protocol:
         _, _, name, bounds, constraints, block = node.children
@@ -196,7 +205,7 @@ class Declarations:
             bounds[holder.owner] |= self.outline.implied_bounds(holder.bounds)
             self.places.setdefault(holder.owner, holder.node.children[2])
         structs = [
-            Struct(name, (), generics, "Differentiable" in bounds[self._own_type(name)])
+            Struct(name, (), generics, "Differentiable" in bounds[self._own_type(name)], name in self.classes)
             for name, generics in self.types.struct_generics.items()
         ]
         conformances = [
@@ -212,6 +221,16 @@ class Declarations:
         for member in holder.node.children[-1].children[1:]:
             if member.data == "function":
                 self._add(self._function(member, place))
+            elif member.data == "variables" and member.children[2].children[-1]:
+                self._property(member, place)
+            elif member.data == "custom_subscript":
+                prefixes, keyword, listed, result, block = member.children
+                self._accessors(prefixes, keyword, subscript_parameters(listed), result, block, place)
+            elif member.data == "init":
+                name = getattr(holder.owner, "name", "")
+                if holder.node.data != "struct" or self.initializers.setdefault(name, member) is not member:
+                    raise unsupported(member.children[1], "initializers besides the memberwise one")
+                Prefixes(member.children[0], ("@differentiable",))
             elif member.data == "variables":
                 self._variables(member, place, may_be_field=holder.node.data == "struct")
             elif member.data in ("struct", "protocol", "alias"):
@@ -219,14 +238,38 @@ class Declarations:
             else:
                 raise RefusalError(member, "expected a declaration")
 
+    def _property(self, node: Node, place: Place) -> None:
+        prefixes, _, binding, *others = node.children
+        name, annotation, initializer, block = binding.children
+        if others or initializer.children or not (isinstance(name, Token) and annotation.children):
+            raise unsupported(block, "such properties")
+        fields = self.fields.get(getattr(place.owner, "name", ""), [])
+        access, type_ = access_of(name, block), self.types.resolve(annotation.children[0], place)
+        if access in (Access.DID_SET, Access.WILL_SET) and not prefixes.children:
+            fields.append(Stored(name, place, type_, None, True, access=access))
+        elif access and fields and (fields[-1].name, fields[-1].annotation) == (f"stored_{name}", type_):
+            fields[-1] = replace(fields[-1], name=name, access=access)
+        else:
+            self._accessors(prefixes, name, [], annotation, block, place)
+
+    def _accessors(
+        self, prefixes: Node, name: Token, indices: list[Node], typed: Node, block: Node, place: Place
+    ) -> None:
+        if not typed.children:
+            raise RefusalError(name, "a subscript needs a type")
+        for accessor, node in accessor_functions(prefixes, name, indices, typed.children[0], block):
+            declared = self._function(node, place)
+            self._add(replace(declared, function=replace(declared.function, accessor=accessor)))
+
     def _variables(self, node: Node, place: Place, may_be_field: bool = False) -> None:
-        prefixes = Prefixes(node.children[0], ("static", "@noDerivative", "@differentiable"))
+        prefixes = Prefixes(node.children[0], ("static", "@noDerivative", "@differentiable", f"@{WRAPPED}"))
+        access = Access.WRAPPED if f"@{WRAPPED}" in prefixes else Access.STORED
         mutable, bindings = node.children[1] == "var", node.children[2:]
         for pattern, annotation, initializer in typed_bindings(bindings):
             if not isinstance(pattern, Token):
                 raise unsupported(pattern, "tuple patterns outside functions")
             type_ = self.types.resolve(annotation, place) if annotation else None
-            stored = Stored(pattern, place, type_, initializer, mutable, "@noDerivative" in prefixes)
+            stored = Stored(pattern, place, type_, initializer, mutable, "@noDerivative" in prefixes, access)
             if may_be_field and "static" not in prefixes and isinstance(place.owner, StructType):
                 self.fields[place.owner.name].append(stored)
             elif mutable or initializer is None or (place.owner is not None and "static" not in prefixes):
@@ -255,13 +298,15 @@ class Declarations:
     def _function(self, node: Node, outer: Place, owner_name: str = "") -> Declared:
         attributes, keyword, name, listed, parameter_list, effects, result, clause, _ = node.children
         prefixes = Prefixes(attributes, ("@differentiable", *(("static", "mutating") if outer.owner else ())))
+        errors = [each for each in listed.children if words_of(each)[1:] == ["Error"]]
+        listed = Node("generics", [each for each in listed.children if each not in errors[:1]])
         generics = outer.generics + self.types.generics(listed)
         if len({generic.name for generic in generics}) < len(generics):
             raise RefusalError(listed, "a type parameter is declared twice")
         generics = self.types.constrained(generics, [clause, *prefixes.constraints()])
         if generics[: len(outer.generics)] != outer.generics:
             raise unsupported(name, "`where` clauses on the type parameters of the enclosing type")
-        place = Place(outer.owner, generics)
+        place = Place(outer.owner, generics, errors[0].children[0].value if errors else None)
         kind = FunctionKind.FREE
         parameters: list[Parameter] = []
         if outer.owner is not None:
@@ -288,19 +333,12 @@ class Declarations:
             kind,
             outer.owner,
             "@differentiable" in prefixes,
-            self._throws(effects),
+            self.types.throws(effects, place),
             prefixes.inlining(),
+            conditional=any(each.children for each in prefixes.constraints()),
             line=keyword.line,
         )
         return Declared(function, node, defaults)
-
-    def _throws(self, effects: Node) -> Throws | None:
-        if not effects.children:
-            return None
-        named = [each for each in effects.children[1].children if isinstance(each, Token)]
-        if named and (len(named) > 1 or named[0].value not in self.types.errors):
-            raise unsupported(named[0], "typed throws of anything but an empty struct")
-        return Throws.TYPED if named else Throws.ANY
 
     def _parameter(self, node: Node, place: Place, of_operator: bool) -> Parameter:
         label, name, annotation, _ = node.children
@@ -318,7 +356,7 @@ class Declarations:
 
 def _is_error(item: Node) -> bool:
     """Whether it is like `struct Oops: Error {}`. Every `catch` takes all errors, so the tree has just one."""
-    if item.data != "struct":
+    if item.data != "struct" or item.children[1] == "class":
         return False
     _, _, _, generics, bounds, _, block = item.children
     return [each.children[0] for each in bounds.children] == ["Error"] and not (
@@ -331,7 +369,9 @@ def typed_bindings(bindings: list[Node]) -> list[tuple[Token | Node, Node | None
     typed = []
     shared = None
     for binding in reversed(bindings):
-        pattern, annotation, initializer = binding.children
+        pattern, annotation, initializer, accessors = binding.children
+        if accessors:
+            raise unsupported(accessors, "computed variables and observers outside types")
         own = annotation.children[0] if annotation.children else None
         value = initializer.children[1] if initializer.children else None
         shared = None if value else own or shared

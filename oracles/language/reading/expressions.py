@@ -10,7 +10,7 @@ from itertools import zip_longest
 from lark import Token
 
 from oracles.language import syntax as s
-from oracles.language.program import FunctionKind, Parameter
+from oracles.language.program import SUBSCRIPT, Accessor, FunctionKind, Parameter
 from oracles.language.reading.library import FUNCTIONS, MODULES
 from oracles.language.reading.names import Names
 from oracles.language.reading.operands import Loose, Operand, combine, common_type, fixed_type, mismatch, settle
@@ -30,6 +30,7 @@ from oracles.language.types import (
     TupleType,
     Type,
     TypeParameter,
+    VectorType,
 )
 
 
@@ -79,7 +80,9 @@ class ExpressionChecker(Names):
             case "ternary", [_, condition, if_true, if_false]:
                 return self._choice(self.check(condition, BOOL), if_true, if_false)
             case "if", [keyword, conditions, then, _, otherwise]:
-                return self._choice(self.condition(conditions), _only(then), _only(otherwise or keyword))
+                return self._choice(
+                    self.condition(conditions), _only(then), _only(otherwise or keyword), as_if=True
+                )
             case "cast", [_, operand, type_]:
                 return self.check(operand, self.declarations.types.resolve(type_, self.place))
             case "tuple", [_, only] if only.children[0] is None:
@@ -94,7 +97,8 @@ class ExpressionChecker(Names):
                 if type_ := self.type_named(base):
                     return self.static_value(type_, name)
                 value = self.check(base, None)
-                return self.stored_member(value, name.value) or self.library.property(value, name)
+                own = self.stored_member(value, name.value) or self.access(value, name, Accessor.GET)
+                return own or self.library.property(value, name)
             case "subscript", [base, indices]:
                 return self._subscript(self.check(base, None), indices)
             case "call", [callee, listed]:
@@ -140,11 +144,11 @@ class ExpressionChecker(Names):
             raise RefusalError(name, f"this could mean the library's '{name}' too; give yours another name")
         return own
 
-    def _choice(self, condition: s.Expression, *arms: Node) -> Operand:
+    def _choice(self, condition: s.Expression, *arms: Node, as_if: bool = False) -> Operand:
         first, second = operands = [self.infer(arm) for arm in arms]
 
         def build(type_: Type) -> s.Expression:
-            return s.Ternary(condition, settle(first, type_, arms[0]), settle(second, type_, arms[1]), type_)
+            return s.Ternary(condition, settle(first, type_, arms[0]), settle(second, type_, arms[1]), type_, as_if)
 
         if any(map(_is_nil, arms)) and (shown := common_type(operands)) and not isinstance(shown, OptionalType):
             return build(OptionalType(shown)) if fixed_type(operands) else Loose(OptionalType(shown), build)
@@ -194,9 +198,14 @@ class ExpressionChecker(Names):
         default = ArrayType(element) if element else None
         return build(default) if default and fixed_type(operands) else Loose(default, build)
 
-    def _subscript(self, base: s.Expression, indices: Node) -> s.Expression:
+    def _subscript(self, base: s.Expression, indices: Node) -> Operand:
+        name = indices.children[0].update(value=SUBSCRIPT)
+        if isinstance(base.type, StructType) and (
+            got := self.access(base, name, Accessor.GET, self.arguments(indices))
+        ):
+            return got
         match base.type, indices.children[1:]:
-            case ArrayType(element), [index] if index.children[0] is None:
+            case ArrayType(element) | VectorType(element), [index] if index.children[0] is None:
                 return s.Subscript(base, self.check(index.children[1], INT), element)
         raise RefusalError(indices, f"this subscript of {print_type(base.type)} is not supported")
 

@@ -17,16 +17,14 @@ from oracles.language.reading.refusal import LimitError, RefusalError, unsupport
 from oracles.language.spelling import INFIX_PRECEDENCE, KEYWORDS
 
 _UNSUPPORTED_WORDS = {
-    **dict.fromkeys(("switch", "case", "default", "fallthrough"), "switch statements and case patterns"),
-    **dict.fromkeys(("class", "deinit", "super"), "classes"),
+    "fallthrough": "`fallthrough` statements",
+    **dict.fromkeys(("deinit", "super"), "deinitializers and subclasses"),
     **dict.fromkeys(("operator", "precedencegroup"), "new operators"),
     **dict.fromkeys(("Any", "is"), "existentials and type tests"),
     "associatedtype": "associated types",
     "enum": "enums",
     "import": "incomplete imports",
-    "init": "custom initializers",
     "rethrows": "rethrowing functions",
-    "subscript": "custom subscripts",
 }
 _UNSUPPORTED_BEFORE_NAME = {
     **dict.fromkeys(("some", "any"), "`some` and `any` types"),
@@ -35,6 +33,8 @@ _UNSUPPORTED_BEFORE_NAME = {
     "lazy": "lazy variables",
     "postfix": "postfix operators",
 }
+_ACCESSORS = ("get", "set", "_modify", "didSet", "willSet")
+_ALIASES = {"class": "STRUCT", "default": "CASE", "true": "BOOLEAN", "false": "BOOLEAN"}
 _MODIFIERS = ("static", "public", "private", "fileprivate", "internal")
 _MODIFIERS_BEFORE_NAME = ("mutating", "nonmutating", "prefix", "infix", "final", "package", "nonisolated")
 _SIGNS = {
@@ -55,6 +55,10 @@ _OPENS_BLOCK = {
     "DO",
     "CATCH",
     "DEFER",
+    "INIT",
+    "SUBSCRIPT",
+    "ACCESSOR",
+    "SWITCH",
 }
 _ENDS_OPERAND = {
     "NAME",
@@ -96,6 +100,9 @@ class _Level:
     opener: Token
     awaits_block: bool = False  # the next `{` opens a block, not a closure
     must_go_on: bool = False
+    awaits_accessors: bool = False  # the next `{` opens those of a property or a subscript
+    holds_accessors: bool = False
+    in_label: bool = False  # between `case` and its colon
 
 
 class Layout:
@@ -110,15 +117,22 @@ class Layout:
         for index, token in enumerate(self.tokens):
             kind = self._kind(index)
             if self._ends_statement(token, kind):
-                self.levels[-1].awaits_block = False
+                self.levels[-1].awaits_block = self.levels[-1].awaits_accessors = False
                 yield self.previous.update("_END", "\n")
             self._track_brackets(token, kind)
             self.previous = token.update(kind, token.strip("`"))
             yield self.previous
+            if kind == "_COLON" and self.levels[-1].in_label:
+                self.levels[-1].in_label = False
+                self.previous = token.update("_END", ";")
+                yield self.previous
         if len(self.levels) > 1:
             raise RefusalError(self.levels[-1].opener, f"this '{self.levels[-1].opener}' is never closed")
 
     def _ends_statement(self, token: Token, kind: str) -> bool:
+        is_member = kind in ("ACCESSOR", "ATTRIBUTE", "MODIFIER") and self.levels[-1].holds_accessors
+        if (kind == "CASE" or is_member) and self.previous.type in _ENDS_STATEMENT and not self.must_go_on:
+            return True
         if token.line == self.previous.line or self.levels[-1].opener != "{" or self.must_go_on:
             return False
         if self.previous.type == "RETURN":
@@ -130,6 +144,14 @@ class Layout:
         self.must_go_on = False
         if self.previous.type == "CATCH" and kind != "BLOCK":
             raise unsupported(token, "`catch` clauses with patterns")
+        if kind == "CASE" and (self.previous.type in ("IF", "GUARD", "WHILE", "FOR", "_COMMA") or level.in_label):
+            raise unsupported(token, "case patterns outside a switch")
+        opens_accessors, level.in_label = (
+            kind == "BLOCK" and level.awaits_accessors,
+            level.in_label or kind == "CASE",
+        )
+        if kind in ("VAR", "SUBSCRIPT", "BLOCK", "EQUALS", "_END", "IN"):
+            level.awaits_accessors = kind in ("VAR", "SUBSCRIPT")
         if kind in _OPENS_BLOCK:
             level.awaits_block = not ends_repeat
         elif kind in ("BLOCK", "_END"):
@@ -137,7 +159,8 @@ class Layout:
         if token.value in _CLOSER:
             if len(self.levels) > MAX_BRACKETS:
                 raise LimitError(token, f"brackets are nested more than {MAX_BRACKETS} deep; flatten the code")
-            self.levels.append(_Level(token, must_go_on=kind == "_DETAILS" or self.previous.type == "REPEAT"))
+            must_go_on = kind == "_DETAILS" or self.previous.type == "REPEAT"
+            self.levels.append(_Level(token, must_go_on=must_go_on, holds_accessors=opens_accessors))
         elif token.value in (")", "]", "}"):
             if len(self.levels) == 1:
                 raise RefusalError(token, f"this '{token}' closes nothing")
@@ -154,7 +177,7 @@ class Layout:
             case "OPERATOR":
                 return self._operator(token)
             case "PUNCTUATION" if token == "{":
-                if self.levels[-1].awaits_block:
+                if self.levels[-1].awaits_block or self.levels[-1].awaits_accessors:
                     return "BLOCK"
                 return "SIGNED_CLOSURE" if self._has_signature(index) else "CLOSURE"
             case "PUNCTUATION" if token == "\\":
@@ -163,9 +186,12 @@ class Layout:
                 raise RefusalError(token, f"unexpected character {token.value!r}")
             case "PUNCTUATION" if token == "." and self.previous.type not in _ENDS_OPERAND:
                 return "_LEADING_DOT"
-            case "PUNCTUATION" if token == "." and self.previous == "]" and "TangentVector" in self._after(index):
-                raise unsupported(token, "TangentVector types")
-            case "PUNCTUATION" if token == "(" and self.previous.type in ("ATTRIBUTE", "MODIFIER", "THROWS"):
+            case "PUNCTUATION" if token == "(" and self.previous.type in (
+                "ATTRIBUTE",
+                "MODIFIER",
+                "THROWS",
+                "ACCESSOR",
+            ):
                 return "_DETAILS" if self.previous.end_pos == token.start_pos else "LPAR"
             case "PUNCTUATION":
                 return _SIGNS[token]
@@ -185,6 +211,10 @@ class Layout:
     def _word(self, word: Token, following: Sequence[Token]) -> str:
         text = word.value
         before_name = bool(following) and following[0].type == "NAME" and following[0].line == word.line
+        if text in _ACCESSORS and self.levels[-1].holds_accessors and following[:1] in (["{"], ["("]):
+            return "ACCESSOR"
+        if text == "yield" and following[:1] == ["&"]:
+            return "YIELD"
         if text not in KEYWORDS:
             is_plain_name = self.previous.type in ("LPAR", "_COMMA") or not before_name
             if is_plain_name or following[0] in ("in", "as", "else", "where"):
@@ -200,9 +230,7 @@ class Layout:
             raise unsupported(word, _UNSUPPORTED_WORDS[text])
         if text == "var" and self.previous.type in ("IF", "GUARD", "WHILE"):
             raise unsupported(word, "conditions that bind a `var`")
-        if text == "throws" and not self.levels[-1].awaits_block:
-            raise unsupported(word, "throwing closures and function types")
-        return "MODIFIER" if text in _MODIFIERS else "BOOLEAN" if text in ("true", "false") else str(text.upper())
+        return "MODIFIER" if text in _MODIFIERS else _ALIASES.get(text, text.upper())
 
     def _operator(self, sign: Token) -> str:
         start, end = sign.start_pos or 0, sign.end_pos or 0
@@ -230,7 +258,7 @@ class Layout:
     def _has_signature(self, brace: int) -> bool:
         for index in range(brace + 1, len(self.tokens)):
             token = self.tokens[index]
-            if (token in KEYWORDS and token != "inout") or not _SIGNATURE_PART.fullmatch(token):
+            if (token in KEYWORDS and token not in ("inout", "throws")) or not _SIGNATURE_PART.fullmatch(token):
                 return bool(token == "in")
         return False
 

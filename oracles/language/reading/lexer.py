@@ -44,7 +44,7 @@ def tokenize(text: str) -> Iterator[Token]:
             end = position + 1
         elif kind == "OPERATOR" and _GENERIC_LIST.match(text, position):
             follows_type = previous.lstrip("_")[:1].isupper() and not text[position - 1].isspace()
-            if follows_type or before_previous in ("func", "struct"):
+            if follows_type or before_previous in ("func", "struct", "class"):
                 kind, end, open_angles = "OPEN_ANGLE", position + 1, open_angles + 1
         if kind != "SPACE":
             before_previous, previous = previous, text[position:end]

@@ -10,12 +10,24 @@ from lark import Token
 
 from oracles.language import syntax as s
 from oracles.language.primitives import COMPARISONS, PRIMITIVES, UNARY_MATHS, Form
+from oracles.language.reading import builtins
 from oracles.language.reading.operands import UNKNOWN, Loose, Operand, combine, common_type, mismatch, settle
 from oracles.language.reading.overloads import Argument
 from oracles.language.reading.refusal import Node, RefusalError, Where, unsupported
 from oracles.language.rules import INT_RANGE, NUMBERS, Rules
 from oracles.language.spelling import print_type
-from oracles.language.types import BOOL, DOUBLE, FLOAT, INT, REALS, ArrayType, OptionalType, TrackedType, Type
+from oracles.language.types import (
+    BOOL,
+    DOUBLE,
+    FLOAT,
+    INT,
+    REALS,
+    ArrayType,
+    OptionalType,
+    TrackedType,
+    Type,
+    VectorType,
+)
 from oracles.language.walk import descendants
 
 FUNCTIONS = {
@@ -100,6 +112,8 @@ class Library:
             return _coalesce(sign, *operands)
         if sign == "+" and len(operands) == 1:
             return operands[0]
+        if lanewise := builtins.operator(sign.value, operands, sign):
+            return lanewise
         if primitive := operator_primitive(sign.value, len(operands), None):
             return self.operation(primitive, operands, sign)
         if sign in ("..<", "..."):
@@ -125,6 +139,8 @@ class Library:
         return self.operation(_PROPERTIES[name.value], (base,), name)
 
     def method(self, base: Operand, name: Token, arguments: Sequence[Argument]) -> Operand:
+        if builtin := builtins.method(base, name.value, arguments, name):
+            return builtin
         match name.value, arguments:
             case "squareRoot", []:
                 return self.operation("sqrt", (base,), name)
@@ -159,9 +175,16 @@ class Library:
         return self.operation(name.value, operands, name)
 
     def initializer(self, type_: Type, arguments: Sequence[Argument], where: Where) -> Operand:
+        if builtin := builtins.initializer(type_, arguments, where):
+            return builtin
         if isinstance(type_, ArrayType) and type_.element != UNKNOWN and not arguments:
             return s.MakeArray((), type_)
-        if isinstance(type_, ArrayType) or len(arguments) != 1 or arguments[0].label or arguments[0].inout:
+        if (
+            isinstance(type_, ArrayType | VectorType)
+            or len(arguments) != 1
+            or arguments[0].label
+            or arguments[0].inout
+        ):
             raise RefusalError(where, f"this initializer of {print_type(type_)} is not supported")
         (argument,) = arguments
         operand = argument.operand

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 
 from lark import Token
 
 from oracles.language import syntax as s
-from oracles.language.program import Function, FunctionKind, Generic, Parameter, bind
+from oracles.language.program import Accessor, Function, FunctionKind, Generic, Parameter, bind
 from oracles.language.reading.declarations import Declarations, Declared, Stored
 from oracles.language.reading.library import CONSTANTS, FUNCTIONS, Library
+from oracles.language.reading.members import initializer_labels
 from oracles.language.reading.operands import Loose, Operand, mismatch
-from oracles.language.reading.overloads import Callee, checked_type_arguments, unify
+from oracles.language.reading.overloads import Argument, Callee, checked_type_arguments, resolve_call, unify
 from oracles.language.reading.refusal import LimitError, Node, RefusalError, unsupported
 from oracles.language.reading.scope import Scope
 from oracles.language.reading.typenames import Place
@@ -108,6 +110,9 @@ class Names(ABC):
         if found := self.stored_value(name.value):
             return found
         if self.place.owner is not None and self.declarations.members(self.place.owner, name.value):
+            receiver = self.scope.find("self")
+            if receiver and (got := self.access(receiver, name, Accessor.GET)):
+                return got
             raise unsupported(name, "methods as function values")
         if functions := self.free_functions(name.value):
             return self._function_value([each.function for each in functions], name)
@@ -126,7 +131,9 @@ class Names(ABC):
             ):
                 bindings: dict[str, Type] = {}
                 unify(type_, expected, bindings)
-                if isinstance(expected, FunctionType) and substitute(type_, bindings) == expected:
+                if isinstance(expected, FunctionType) and substitute(type_, bindings) == replace(
+                    expected, throws=False
+                ):
                     type_arguments = checked_type_arguments(function.generics, bindings, self.rules, name)
                     return s.FunctionReference(function.key, type_arguments, expected)
             raise mismatch(name, expected, f"the function '{name}'")
@@ -149,7 +156,21 @@ class Names(ABC):
         if isinstance(owner, TypeParameter):
             return self._requirements(owner, name, kind)
         members = self.declarations.members(owner, name)
-        return [self.callee(each, owner) for each in members if each.function.kind is kind]
+        return [
+            self.callee(each, owner)
+            for each in members
+            if each.function.kind is kind and not each.function.accessor
+        ]
+
+    def access(
+        self, base: s.Expression, name: Token, kind: Accessor, others: Sequence[Argument] = ()
+    ) -> Operand | None:
+        """The call of a property's or a subscript's accessor, if the type has one."""
+        members = [
+            each for each in self.declarations.members(base.type, name.value) if each.function.accessor is kind
+        ]
+        callees = [self.callee(each, base.type) for each in members]
+        return resolve_call(callees, [Argument(base, name), *others], self.rules, name) if callees else None
 
     def operator_callees(self, sign: str, operands: Sequence[Operand]) -> list[Callee]:
         callees = [self.callee(each) for each in self.declarations.by_name.get(sign, ())]
@@ -184,12 +205,18 @@ class Names(ABC):
             )
             for each in fields
         ]
+        defaults = {
+            position: partial(self.value_of, each) for position, each in enumerate(fields) if each.initializer
+        }
+        if own := self.declarations.initializers.get(type_.name):
+            pairs = zip(parameters, initializer_labels(own), strict=False)
+            parameters, defaults = [replace(each, label=label) for each, label in pairs], {}
         return Callee(
             parameters,
             StructType(type_.name, tuple(TypeParameter(generic.name) for generic in generics)),
             generics,
             lambda type_arguments, arguments, _: s.MakeStruct(arguments, StructType(type_.name, type_arguments)),
-            {position: partial(self.value_of, each) for position, each in enumerate(fields) if each.initializer},
+            defaults,
             bind(generics, type_.arguments) if type_.arguments else {},
         )
 

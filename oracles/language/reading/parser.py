@@ -21,9 +21,9 @@ _EXPECTED = {
     "INOUT": "a type",
     "_RPAR": "',' or ')'",
     "_RSQB": "']'",
+    "_END": "the end of the statement",
     "BLOCK": "'{'",
     "ELSE": "'else'",
-    "_END": "the end of the statement",
     "NAME": "a name",
     "LPAR": "'('",
     "WHILE": "'while'",
@@ -54,7 +54,7 @@ def too_deep(where: Where) -> LimitError:
 
 def _syntax_error(token: Token, accepted: set[str]) -> RefusalError:
     if token.type in ("CLOSURE", "SIGNED_CLOSURE") and "EQUALS" in accepted:
-        return unsupported(token, "computed properties, observers and property requirements")
+        return unsupported(token, "observers of a property that has a value")
     if token.type == "EQUALS" and "_RPAR" in accepted:
         return RefusalError(token, "an assignment must be a statement of its own")
     found = {"": "the end of the text", "\n": "the end of the line"}.get(token.value, f"'{token.value}'")

@@ -1,4 +1,4 @@
-"""Drops what the parser need not see: comments, imports and the definition of Tracked."""
+"""Drops what the parser need not see: comments, imports and the prelude's helpers."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from functools import cache
 
 from lark import Token
 
-from oracles.language.prelude import TRACKED_DEFINITIONS
+from oracles.language.prelude import HELPERS
 from oracles.language.reading.lexer import tokenize
 from oracles.language.reading.refusal import RefusalError, unsupported
 
@@ -24,7 +24,7 @@ def without_preamble(tokens: Sequence[Token]) -> Iterator[Token]:
         if token.type == "DIRECTIVE":
             _follow_directive(token, conditions)
             index += 1
-        elif skipped := _import_length(code, index) or _tracked_length(code, index):
+        elif skipped := _import_length(code, index) or _helper_length(code, index):
             index += skipped
         elif conditions:
             raise unsupported(conditions[-1], "#if blocks round anything but imports")
@@ -57,13 +57,13 @@ def _import_length(code: Sequence[Token], start: int) -> int:
     return end - start
 
 
-def _tracked_length(code: Sequence[Token], start: int) -> int:
-    if code[start].value != "final":
-        return 0
-    expected = _tracked_tokens()
+def _helper_length(code: Sequence[Token], start: int) -> int:
+    expected = _helper_tokens().get(code[start].value, [])
     return len(expected) if [token.value for token in code[start : start + len(expected)]] == expected else 0
 
 
 @cache
-def _tracked_tokens() -> list[str]:
-    return [token.value for token in tokenize(TRACKED_DEFINITIONS)]
+def _helper_tokens() -> dict[str, list[str]]:
+    """By the first, in which they all differ."""
+    helpers = ([token.value for token in tokenize(text)] for text in HELPERS.values())
+    return {words[0]: words for words in helpers}

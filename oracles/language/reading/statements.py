@@ -8,16 +8,19 @@ from dataclasses import replace
 from lark import Token
 
 from oracles.language import syntax as s
-from oracles.language.program import Function
+from oracles.language.program import SUBSCRIPT, Accessor, Function
+from oracles.language.reading import switches
 from oracles.language.reading.attributes import Prefixes
 from oracles.language.reading.declarations import Declarations, typed_bindings
 from oracles.language.reading.expressions import ExpressionChecker
 from oracles.language.reading.library import operator_primitive
 from oracles.language.reading.operands import UNKNOWN, Loose, Operand, mismatch, settle
+from oracles.language.reading.overloads import Argument
 from oracles.language.reading.refusal import Node, RefusalError, Where, first_token, unsupported
 from oracles.language.reading.sequences import SequenceChecker
 from oracles.language.reading.typenames import Place
 from oracles.language.spelling import INFIX_PRECEDENCE, Precedence, print_type
+from oracles.language.switches import breaks
 from oracles.language.types import (
     BOOL,
     INT,
@@ -25,11 +28,13 @@ from oracles.language.types import (
     ArrayType,
     FunctionType,
     OptionalType,
+    StructType,
+    Throws,
     TupleType,
     Type,
     component_types,
 )
-from oracles.language.walk import descendants
+from oracles.language.walk import descendants, is_stored
 
 Statements = Iterator[s.Statement]
 
@@ -51,10 +56,12 @@ class BodyChecker(ExpressionChecker):
         brace, *items = node.children
         names: list[Token] | None = None
         types: list[Type | None] = []
-        result = None
+        result = throws = None
         if brace.type == "SIGNED_CLOSURE":
             signature, _, *items = items
             names, types, result = self._signature(signature)
+            if isinstance(signature.children[0], Node):
+                throws = self.declarations.types.throws(signature.children[1], self.place)
 
         def build(expected: Type) -> s.Expression:
             if not isinstance(expected, FunctionType) or (
@@ -66,12 +73,14 @@ class BodyChecker(ExpressionChecker):
                 raise mismatch(brace, expected, "a closure of another type")
             if any(UNKNOWN in component_types(each) for each in expected.parameters):
                 raise RefusalError(brace, "cannot infer the types of this closure's parameters; state them")
-            return self._closure(names or [], expected, items, brace, result)
+            return self._closure(
+                names or [], replace(expected, error=throws or expected.error), items, brace, result
+            )
 
         stated_types = tuple(type_ for type_ in types if type_ is not None)
         if names is None or len(stated_types) < len(names):
             return Loose(None, build)
-        own = FunctionType(stated_types, result or UNKNOWN)
+        own = FunctionType(stated_types, result or UNKNOWN, throws is not None, throws or Throws.ANY)
         return build(own) if result else Loose(own, build)
 
     def _signature(self, signature: Node) -> tuple[list[Token], list[Type | None], Type | None]:
@@ -82,7 +91,7 @@ class BodyChecker(ExpressionChecker):
             return signature.children, [], None
         parameters = [each.children for each in signature.children[0].children[1:]]
         names = [name or label for label, name, _, _ in parameters]
-        return names, [stated(each[2]) for each in parameters], stated(signature.children[1])
+        return names, [stated(each[2]) for each in parameters], stated(signature.children[-1])
 
     def _closure(
         self, names: list[Token], type_: FunctionType, items: Sequence[Node], brace: Token, result: Type | None
@@ -94,7 +103,7 @@ class BodyChecker(ExpressionChecker):
             with self.scope.nested():
                 parameters = tuple(variable.name for variable in map(self.scope.declare, names, type_.parameters))
                 body = self._block(items, gives_result=True)
-            return s.Closure(parameters, body, FunctionType(type_.parameters, self.result or VOID))
+            return s.Closure(parameters, body, replace(type_, result=self.result or VOID))
         finally:
             self.result = outer
 
@@ -104,6 +113,9 @@ class BodyChecker(ExpressionChecker):
             match items[0].data, items[0].children:
                 case "evaluate", [value]:
                     return (self._placed(self._return(value), value),)
+                case "switch", [_, subject, block]:
+                    chain = self._switch(subject, switches.clauses_of(block), gives_result=True)
+                    return tuple([self._placed(each, items[0]) for each in chain])
                 case "if", [_, _, _, _, Node()]:
                     return (self._placed(self._if(items[0], gives_result=True), items[0]),)
         with self.scope.nested():
@@ -132,6 +144,8 @@ class BodyChecker(ExpressionChecker):
                 yield from self._assign(target, value)
             case "if", _:
                 yield self._if(node)
+            case "switch", [_, subject, block]:
+                yield from self._switch(subject, switches.clauses_of(block))
             case "guard", [_, conditions, _, otherwise]:
                 (test, name), block = self._test(conditions), self._block(otherwise.children[1:])
                 yield s.Guard(test, block, self._unwrapped(name, test))
@@ -172,8 +186,36 @@ class BodyChecker(ExpressionChecker):
                 yield s.Defer(self._block(body.children[1:]))
             case "function", _:
                 yield self._nested_function(node)
+            case "case" | "yield" | "accessor", _:
+                raise RefusalError(node, "this does not belong here")
             case _:
                 raise unsupported(node, "local types")
+
+    def _switch(self, node: Node, clauses: list[switches.Clause], gives_result: bool = False) -> Statements:
+        def arm(items: Sequence[Node]) -> s.Block:
+            if breaks(block := self._block(items, gives_result)):
+                raise unsupported(items[0], "`break` statements that leave a switch early")
+            return block
+
+        subject, form = switches.subject_of(node, self)
+        if isinstance(subject.type, OptionalType):
+            name, some, none = switches.optional_arms(clauses)
+            with self.scope.nested():
+                binds, then = self._unwrapped(name, subject), arm(some)
+            yield s.If(subject, then, arm(none), binds, form)
+            return
+        if subject.type == INT and not is_stored(subject):
+            saved = self.scope.temporary("subject", INT)
+            yield s.Declare(saved.name, INT, False, subject)
+            subject = saved
+        if subject.type == BOOL and len(clauses) > 2:
+            raise unsupported(node, "switches on a Bool with over two cases")
+        # A switch is exhaustive, so its last case takes all that the others leave.
+        arms = [(switches.condition_of(each, subject, form, self), arm(each.items)) for each in clauses[:-1]]
+        rest = arm(clauses[-1].items)
+        for (condition, block), clause in reversed(list(zip(arms, clauses, strict=False))):
+            rest = (self._placed(s.If(condition, block, rest, switch=form), Node("case", [clause.keyword])),)
+        yield from rest
 
     def _nested_function(self, node: Node) -> s.Declare:
         prefixes, _, name, generics, listed, effects, result, _, body = node.children
@@ -249,9 +291,28 @@ class BodyChecker(ExpressionChecker):
             yield s.Evaluate(self.check(source, None))
         elif target.data == "tuple" and len(target.children) > 2:
             yield from self._assign_parts(target, source)
+        elif setting := self._setting(target, source):
+            yield s.Evaluate(settle(setting, None, target))
         else:
             place = self.check(target, None)
             yield s.Assign(place, self.check(source, place.type))
+
+    def _setting(self, target: Node, source: Node) -> Operand | None:
+        """The call of a setter, if the target has one."""
+        base: s.Expression | None
+        match target.data, target.children:
+            case "member", [whole, name] if not self.type_named(whole):
+                base, listed = self.check(whole, None), None
+            case "subscript", [whole, listed]:
+                base, name = self.check(whole, None), listed.children[0].update(value=SUBSCRIPT)
+            case "name", [name, _] if not self.scope.find(name.value):
+                base, listed = self.scope.find("self"), None
+            case _:
+                return None
+        if not (base and isinstance(base.type, StructType) and self.declarations.members(base.type, name.value)):
+            return None
+        indices: list[Argument] = self.arguments(listed) if listed else []
+        return self.access(base, name, Accessor.SET, [*indices, Argument(self.infer(source), source)])
 
     def _assign_parts(self, target: Node, source: Node) -> Statements:
         """`(a, b) = (b, a + b)`."""

@@ -18,15 +18,19 @@ from oracles.language.types import (
     FLOAT,
     INT,
     REALS,
+    VECTOR_WIDTHS,
     VOID,
     ArrayType,
     FunctionType,
     OptionalType,
+    ScalarType,
     StructType,
+    Throws,
     TrackedType,
     TupleType,
     Type,
     TypeParameter,
+    VectorType,
 )
 
 _BUILT_IN: dict[str, Type] = {
@@ -35,7 +39,8 @@ _BUILT_IN: dict[str, Type] = {
     "Float64": DOUBLE,
     "Void": VOID,
 }
-_CONTAINERS = ("Array", "Optional", "Tracked")
+_VECTORS = {f"SIMD{width}": width for width in VECTOR_WIDTHS}
+_CONTAINERS = ("Array", "Optional", "Tracked", *_VECTORS)
 # Naming one is harmless. Using what it provides is refused where that happens.
 _IGNORED_BOUNDS = frozenset(
     {"Equatable", "Hashable", "Sendable", "Codable", "AdditiveArithmetic", "Numeric", "SignedNumeric"}
@@ -48,6 +53,7 @@ class Place:
 
     owner: Type | None = None
     generics: tuple[Generic, ...] = ()
+    generic_error: str | None = None  # the name of the function's type parameter that is an Error
 
 
 class TypeNames:
@@ -81,7 +87,7 @@ class TypeNames:
                 if place.owner is not None and getattr(place.owner, "name", "Tracked") == name:
                     return place.owner
                 raise RefusalError(name, f"'{name}' needs its type arguments here")
-            case "named_type", [_, _, member, *_]:
+            case "named_type" | "array_type", [_, _, member, *_]:
                 raise unsupported(member, "TangentVector types" if member == "TangentVector" else "nested types")
             case "array_type", [_, element]:
                 return ArrayType(self.resolve(element, place))
@@ -94,7 +100,23 @@ class TypeNames:
                 return tuple_type(types, [element.children[0] for element in elements])
             case "marked_type", _:
                 return self._marked(node, place)
-        raise unsupported(node, "plain function types", "write @differentiable(reverse) before it")
+        return replace(self._function_type(node, place), plain=True)
+
+    def _function_type(self, node: Node, place: Place) -> FunctionType:
+        parameters, effects, result = node.children
+        types = tuple(self.resolve(element.children[1], place) for element in parameters.children[1:])
+        throws = self.throws(effects, place)
+        return FunctionType(types, self.resolve(result, place), throws is not None, throws or Throws.ANY)
+
+    def throws(self, effects: Node, place: Place) -> Throws | None:
+        if not effects.children:
+            return None
+        named = [each for each in effects.children[1].children if isinstance(each, Token)]
+        if named == [place.generic_error]:
+            return Throws.GENERIC
+        if named and (len(named) > 1 or named[0].value not in self.errors):
+            raise unsupported(named[0], "typed throws of anything but an empty struct")
+        return Throws.TYPED if named else Throws.ANY
 
     def _marked(self, node: Node, place: Place) -> Type:
         marks = set()
@@ -106,9 +128,7 @@ class TypeNames:
                 raise RefusalError(mark, "a function type takes only @differentiable(reverse)")
             marks.add(mark.value)
         if "@differentiable" in marks and node.data == "function_type":
-            parameters, result = node.children
-            types = tuple(self.resolve(element.children[1], place) for element in parameters.children[1:])
-            return FunctionType(types, self.resolve(result, place))
+            return self._function_type(node, place)
         type_ = self.resolve(node, place)
         if "@noDerivative" in marks and type_ not in (INT, BOOL):
             raise unsupported(node, "@noDerivative parameters other than Int and Bool")
@@ -133,6 +153,10 @@ class TypeNames:
                 return ArrayType(element)
             case "Optional", (wrapped,):
                 return OptionalType(wrapped)
+            case _, (lane,) if text in _VECTORS:
+                if not isinstance(lane, ScalarType) or lane not in REALS:
+                    raise unsupported(name, "vectors of anything but a stated Float or Double")
+                return VectorType(lane, _VECTORS[text])
             case "Tracked", (scalar,):
                 held = next((each for each in (*REALS, UNKNOWN) if each == scalar), None)
                 if held is None:
@@ -180,14 +204,22 @@ class TypeNames:
                 by_name[generic.name] = replace(generic, bounds=bounds)
             elif generic is not None and rest[0] == "==" and _is_own_tangent(generic.name, subject, rest[1]):
                 by_name[generic.name] = replace(generic, own_tangent=True)
+            elif generic is not None and rest[0] == "==" and (pinned := _pinned_tangent(subject, rest[1])):
+                by_name[generic.name] = replace(generic, tangent=pinned)
             else:
-                raise unsupported(constraint, "`where` clauses other than `T: Protocol` and `T == T.TangentVector`")
+                raise unsupported(constraint, "such `where` clauses")
         return tuple(by_name.values())
 
 
 def _is_own_tangent(name: str, *sides: Node) -> bool:
     paths = {".".join(part for part in side.children if isinstance(part, Token)) for side in sides}
     return paths in ({name, f"{name}.TangentVector"}, {"Self", "TangentVector"})
+
+
+def _pinned_tangent(subject: Node, other: Node) -> ScalarType | None:
+    """The scalar of `T.TangentVector == Double`."""
+    is_tangent = subject.children[2:] == ["TangentVector"]
+    return next((each for each in REALS if is_tangent and each.name == other.children[0]), None)
 
 
 def tuple_type(elements: Sequence[Type], labels: Sequence[Token | None]) -> TupleType:

@@ -62,7 +62,7 @@ def module_of(body):
     ("body", "problem"),
     [
         ("return(0 as int)", "never consumed"),
-        ("destroy(%owned) destroy(%owned) return(0 as int)", "consumed twice"),
+        ("destroy(%owned) destroy(%owned) return(0 as int)", "used after its lifetime"),
         ("destroy(%owned) destroy(%lent) return(0 as int)", "guaranteed value is consumed"),
         ("destroy(%owned) %n: int = count(%owned) return(%n)", "used after its lifetime"),
         ("destroy(%owned) return(%flag)", "type does not match"),

@@ -78,7 +78,7 @@ def test_the_tables_are_complete():
     names = [rule.name for rule in (*STATEMENT_RULES, *VALUE_RULES)]
     assert len(names) == len(set(names))
     assert all(WEIGHTS[name] > 0 for name in names)
-    assert set(FEATURE_PERCENT) == {*FEATURES, "array-write"}
+    assert set(FEATURE_PERCENT) == {*FEATURES, "array-write", "nested-array"}
     order = list(FEATURE_PERCENT)
     assert all(order.index(need) < order.index(name) for name, needs in PREREQUISITES.items() for need in needs)
 

@@ -95,7 +95,7 @@ def test_a_cut_that_makes_a_loop_endless_is_given_up_soon(fakes, monkeypatch):
 
 
 def test_a_cause_with_shapes_enough_takes_further_failures_of_its_pass_unreduced(monkeypatch):
-    monkeypatch.setattr(investigation, "ENOUGH_SHAPES", 1)
+    monkeypatch.setattr("fuzz.triage.causes.ENOUGH_SHAPES", 1)
     first, second = case_with("let a = [x] + [x]; return a[1]"), case_with("return ([x, 1] + [sin(x)])[2]")
     with NativeTarget("O", TargetOptions(faults=("size-hint-in-bytes",))) as target:
         steps = Investigation([target], [], Budget(), Listener()).run(first, check_case(first, [target]))

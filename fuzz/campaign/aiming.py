@@ -1,0 +1,42 @@
+"""The profile of a campaign, from its targets and what the user asked for."""
+
+from collections.abc import Sequence
+
+from fuzz.generate.profile import Profile
+from fuzz.targets.base import Target
+from fuzz.triage.known import Known
+from oracles.language.case import Case
+from oracles.language.casefile import read_case
+from oracles.language.errors import InputError
+from oracles.language.features import features_of
+from oracles.language.walk import count_statements
+from oracles.numeric import evaluate
+
+# They travel with every task, and a larger one would leave no room for the program round it.
+MOST_PARENTS, LARGEST_PARENT = 200, 20
+
+
+def profile_for(
+    targets: Sequence[Target], features: frozenset[str], known: Known, around: str | None = None
+) -> Profile:
+    parents = [
+        Case(each.program, each.points)
+        for each in known.cases
+        if count_statements(each.program) <= LARGEST_PARENT and features_of(each.program) <= features
+    ]
+    candidates = min((target.candidates for target in targets), default=1)
+    centre = _centre(around, features) if around else None
+    return Profile(features, candidates=candidates, parents=tuple(parents[-MOST_PARENTS:]), around=centre)
+
+
+def _centre(path: str, features: frozenset[str]) -> Case:
+    case = read_case(path)
+    if lacking := features_of(case.program) - features:
+        raise InputError(
+            f"{path}: it uses {', '.join(sorted(lacking))}, which this run lacks; change --target or the features"
+        )
+    if (evaluation := evaluate(case)).defect:
+        raise InputError(
+            f"{path}: the oracle gives up on it ({evaluation.defect_detail}); change its `// at:` lines"
+        )
+    return Case(case.program, case.points, path=path)
