@@ -182,6 +182,7 @@ _ALTERNATIVES = {
     "coalescing": 3,
     "optional-chain": 4,
     "do-catch": 6,
+    "do-assign": 8,
     "pass-error-on": 10,
     "forced-try": 8,
     "optional-try": 4,

@@ -57,9 +57,12 @@ _OF_INSIDE = re.compile(r"has an? \w+ that |holds |calls |passes |mixes |has .* 
 
 
 @cache
-def _source_of(fact: str) -> int:
-    """Its place among a site's sources of facts."""
-    return 2 if _OF_INSIDE.match(fact) else 1 if _OF_CONTEXT.match(fact) else 0
+def _by_source(facts: Facts) -> list[tuple[int, set[str]]]:
+    """Each group with its place among a site's sources of facts."""
+    groups: dict[int, set[str]] = {}
+    for fact in facts:
+        groups.setdefault(2 if _OF_INSIDE.match(fact) else 1 if _OF_CONTEXT.match(fact) else 0, set()).add(fact)
+    return sorted(groups.items())
 
 
 def is_incidental(fact: str) -> bool:
@@ -76,6 +79,7 @@ class Survey:
         self._qualities, self._holdings = cache(self._find_qualities), cache(self._find_holdings)
         self._context, self._earlier = cache(self._find_context), cache(self._find_earlier)
         self._inside = cache(self._find_inside)
+        self._sources = (cache(self._find_own), self._context, self._inside)
         self._type_facts = cache(lambda type_: tuple(type_facts(type_, program)))
         self._declarations, self._does_work = cache(_declarations), cache(_does_work)
         self._looping: Callable[[], set[str]] = cache(self._called_in_loops)
@@ -90,7 +94,7 @@ class Survey:
         """Its nouns come first, and then the facts, the nearest to it first."""
         self.analysed_sites()
         return (
-            *nouns_of(site.node),
+            *site.nouns,
             *self._qualities(site),
             *self._inside(site),
             *_role(site),
@@ -100,10 +104,12 @@ class Survey:
     def has(self, site: Site, facts: Facts) -> bool:
         """Whether these are among its `facts`. It works out no more than it must, the cheapest first."""
         self.analysed_sites()
-        sources = (self._own, self._context, self._inside)
-        return all(fact in sources[_source_of(fact)](site) for fact in sorted(facts, key=_source_of))
+        for source, wanted in _by_source(facts):  # noqa: SIM110 - it is the hottest loop of steering
+            if not wanted.issubset(self._sources[source](site)):
+                return False
+        return True
 
-    def _own(self, site: Site) -> Facts:
+    def _find_own(self, site: Site) -> Facts:
         return (*self._qualities(site), *_role(site))
 
     def _find_inside(self, site: Site) -> Facts:
@@ -117,6 +123,7 @@ class Survey:
         if ACTIVE in found and (_saves_operands(node) or self._callee_saves(site)):
             found.append("saves values for the pullback")
             found += [HEAP] * (COUNTED in found or CALL in nouns_of(node))
+        found += ["may throw before the end of its block"] * (ACTIVE in found and _is_followed(site))
         if isinstance(node, s.Variable):
             declaration = self._declarations(self._tops[site.function.key]).get(node.name)
             found += _of_variable(declaration)
@@ -135,7 +142,7 @@ class Survey:
     def _callee_saves(self, site: Site) -> bool:
         """An unknown callee is taken to."""
         if not isinstance(site.node, s.Call):
-            return CALL in nouns_of(site.node)
+            return CALL in site.nouns
         return self._does_work(self._tops[site.node.function])
 
     def _of_call(self, site: Site) -> Iterator[str]:
@@ -155,10 +162,10 @@ class Survey:
         operands = [part for part in site.parts if not part.is_statement]
         for part in operands:
             role = ROLES[part.field]
-            yield from (f"has {role} that is {noun}" for noun in nouns_of(part.node)[:-1])
+            yield from (f"has {role} that is {noun}" for noun in part.nouns[:-1])
             yield from (f"has {role} that {quality}" for quality in self._qualities(part))
         yield from _of_order([part for part in operands if part.field in ("arguments", "elements")])
-        if CONTROL in nouns_of(site.node) or isinstance(site.node, s.Closure):
+        if CONTROL in site.nouns or isinstance(site.node, s.Closure):
             yield from (f"holds {each}" for each in self._holdings(site))
 
     def _find_holdings(self, site: Site) -> dict[str, int]:
@@ -175,7 +182,7 @@ class Survey:
         return held
 
     def _as_held(self, site: Site) -> Iterator[str]:
-        nouns, qualities = nouns_of(site.node), self._qualities(site)
+        nouns, qualities = site.nouns, self._qualities(site)
         yield from (noun for noun in nouns if noun not in (VALUE, STATEMENT))
         if JUMP in nouns and site.parent and site.parent.is_statement:
             yield "an early exit"
@@ -194,8 +201,8 @@ class Survey:
         parent = site.parent
         if parent is None:
             return tuple(self._of_function(site))
-        inside = [f"is in {noun}" for noun in nouns_of(parent.node)[:-1]]
-        if LOOP in nouns_of(parent.node):
+        inside = [f"is in {noun}" for noun in parent.nouns[:-1]]
+        if LOOP in parent.nouns:
             inside += [f"is in a loop that holds {each}" for each in self._landmarks(parent)]
             inside.append("runs in a loop")
         elif not (parent.is_statement and site.is_statement) and not isinstance(parent.node, s.Ternary | s.Closure):
@@ -212,7 +219,7 @@ class Survey:
             if part.is_statement:
                 before = seen.setdefault(part.field, set())
                 earlier[part] = [each for each in _LANDMARKS[:4] if each in before]
-                before.update(nouns_of(part.node), self._holdings(part))
+                before.update(part.nouns, self._holdings(part))
         return earlier
 
     def _of_function(self, top: Site) -> Iterator[str]:
@@ -228,22 +235,26 @@ class Survey:
 
     def _called_in_loops(self) -> set[str]:
         calls = [site for site in self.sites if isinstance(site.node, s.Call)]
-        found = {
-            call.node.function for call in calls if any(LOOP in nouns_of(each.node) for each in call.and_around())
-        }
+        found = {call.node.function for call in calls if any(LOOP in each.nouns for each in call.and_around())}
         while more := {call.node.function for call in calls if call.function.key in found} - found:
             found |= more
         return found
 
 
-def _role(site: Site) -> Iterator[str]:
-    if site.parent and (role := ROLES.get(site.field)):
-        yield from (f"is {role} of {noun}" for noun in nouns_of(site.parent.node)[:-1] if noun != CONTROL)
-        yield from ["is written"] * (site in written_places(site.parent))
+def _role(site: Site) -> Facts:
+    if not (site.parent and site.field in ROLES):
+        return ()
+    roles = _roles_in(site.field, site.parent.nouns)
+    return (*roles, "is written") if site in written_places(site.parent) else roles
+
+
+@cache
+def _roles_in(field: str, nouns: Facts) -> Facts:
+    return tuple(f"is {ROLES[field]} of {noun}" for noun in nouns[:-1] if noun != CONTROL)
 
 
 def _flow(site: Site) -> Iterator[str]:
-    if CONTROL in nouns_of(site.node) and site.is_statement:
+    if CONTROL in site.nouns and site.is_statement:
         return
     yield "depends on an input" if site.varied else CONSTANT
     if site.varied and site.field != "parameters":
@@ -258,6 +269,14 @@ def _throws(site: Site) -> bool:
     return isinstance(site.node, s.Call) and site.program.function_by_key[site.node.function].throws is not None
 
 
+def _is_followed(site: Site) -> bool:
+    """Whether it is a throwing call, and not the last thing that its block does."""
+    statement = site.statement
+    if not (_throws(site) and statement and statement.parent and site.parent):
+        return False
+    return site.parent is not statement or statement.parent.named(statement.field)[-1] is not statement
+
+
 def _saves_operands(node: object) -> bool:
     """Whether it is an operation whose derivative depends on the values."""
     return isinstance(node, s.Operation | s.Assign) and node.primitive in _NONLINEAR
@@ -266,7 +285,7 @@ def _saves_operands(node: object) -> bool:
 def _does_work(top: Site) -> bool:
     """Whether a function's pullback must remember anything: values, a path, a length or another pullback."""
     return any(
-        CONTROL in (nouns := nouns_of(each.node))
+        CONTROL in (nouns := each.nouns)
         or (
             each.varied
             and (CALL in nouns or _saves_operands(each.node) or isinstance(each.node, s.Subscript | s.Append))

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from fuzz.triage.facts import Facts, Survey, is_incidental
 from fuzz.triage.triggers import Trigger
-from fuzz.triage.vocabulary import VARIABLE, nouns_of
+from fuzz.triage.vocabulary import VARIABLE
 from oracles.language.program import Program
 from oracles.language.syntax import Literal
 
@@ -53,7 +53,7 @@ def fit(program: Program, examples: Sequence[Example], cost: float = COST_OF_A_F
     survey = Survey(program)
     # The reducer puts a literal in place of whatever does not matter.
     sites = [site for site in survey.sites if site.statement and not isinstance(site.node, Literal)] or survey.sites
-    anchors = {survey.facts(site): len(nouns_of(site.node)) for site in sites}
+    anchors = {survey.facts(site): len(site.nouns) for site in sites}
     table = _Table([Example.of(program, True, 1), *examples], [fact for facts in anchors for fact in facts], cost)
     fits = (each for facts, nouns in anchors.items() for each in table.fits(facts[:nouns], facts[nouns:]))
     return min(fits, key=lambda each: each[0])[1]

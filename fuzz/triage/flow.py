@@ -16,6 +16,7 @@ from oracles.language.program import Function, Parameter
 from oracles.language.types import BOOL, INT, FunctionType, StructType
 from oracles.language.walk import declared_names
 
+_WRITES, _CALLS = (s.Assign, s.Append), (s.Call, s.RequirementCall)
 _STEERING_FIELDS = frozenset({"condition", "index", "start", "stop"})
 
 
@@ -29,9 +30,9 @@ def analyse(sites: Sequence[Site]) -> None:
 def written_places(site: Site) -> list[Site]:
     """Those of an assignment, an `append` or a call."""
     node = site.node
-    if isinstance(node, s.Assign | s.Append):
+    if isinstance(node, _WRITES):
         return site.parts[:1]
-    if isinstance(node, s.Call | s.RequirementCall) and (callee := callee_of(node, site.program)):
+    if isinstance(node, _CALLS) and (callee := callee_of(node, site.program)):
         return [part for part, each in zip(site.parts, callee.parameters, strict=True) if each.inout]
     return []
 

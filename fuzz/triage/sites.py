@@ -7,6 +7,7 @@ from itertools import count
 from typing import Any
 
 from fuzz.reduce.editing import POINTS, with_function
+from fuzz.triage.vocabulary import nouns_of
 from oracles.language import syntax as s
 from oracles.language.program import Function, Program
 from oracles.language.walk import map_children, named_children
@@ -17,6 +18,7 @@ class Site:
 
     def __init__(self, node: Any, field: str, parent: Site | None, program: Program, every: list[Site]) -> None:
         self.node, self.field, self.parent, self.program = node, field, parent, program
+        self.nouns = nouns_of(node)
         self.function: Function = parent.function if parent else node
         self.is_statement = parent is not None and isinstance(node, s.Located)
         # `flow` sets these. For a statement they are about what it writes.

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from fuzz.triage.facts import Survey
 from fuzz.triage.sites import Site
-from fuzz.triage.vocabulary import nouns_of
 from oracles.language.case import Header
 
 
@@ -49,7 +48,7 @@ def matches(survey: Survey, triggers: Iterable[Trigger]) -> Iterator[tuple[Site,
     for trigger in triggers:
         by_noun.setdefault(trigger.noun, []).append(trigger)
     for site in survey.sites if by_noun else ():
-        for noun in nouns_of(site.node):
+        for noun in site.nouns:
             for trigger in by_noun.get(noun, ()):
                 if survey.has(site, trigger.facts):
                     yield site, trigger

@@ -109,6 +109,8 @@ _SMALL_WORDS = 4
 
 
 def nouns_of(node: object) -> tuple[str, ...]:
+    if type(node) is s.Variable or type(node) is s.Literal:  # most nodes are
+        return _NOUNS[type(node)]
     if isinstance(node, s.Operation):
         return _operation_nouns(node.primitive)
     if isinstance(node, s.Assign) and node.primitive:

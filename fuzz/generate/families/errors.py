@@ -12,7 +12,8 @@ from fuzz.generate.functions import call, call_value, can_define, define, emit_c
 from fuzz.generate.palette import differentiable_type, waiting_type
 from fuzz.generate.rules import statement_rule
 from fuzz.generate.scope import Scope
-from fuzz.generate.writes import ensure_accumulator, keep
+from fuzz.generate.values import operand
+from fuzz.generate.writes import assign, declare_accumulator, ensure_accumulator, keep
 from oracles.language.syntax import Attempt, Call, Do, Throw
 from oracles.language.types import VOID, FunctionType, OptionalType, Throws
 from oracles.language.walk import descendants
@@ -69,6 +70,7 @@ def _call_it(scope: Scope, callee: Callee) -> None:
     has_result = callee.function.result != VOID
     ways = {
         "do-catch": True,
+        "do-assign": has_result,
         "pass-error-on": scope.may_throw,
         "forced-try": has_result and not _may_fail(scope, callee),
         "optional-try": has_result and scope.has("optional"),
@@ -76,6 +78,8 @@ def _call_it(scope: Scope, callee: Callee) -> None:
     match scope.choose([name for name, applies in ways.items() if applies]):
         case "pass-error-on":
             emit_call(scope, callee)
+        case "do-assign":
+            _do_assign(scope, callee)
         case "forced-try":
             made = _unhandled_call(scope, callee)
             keep(scope, Attempt(made, True, made.type))
@@ -100,6 +104,19 @@ def _may_fail(scope: Scope, callee: Callee) -> bool:
     throwing = {each.key for each in scope.draft.functions if each.throws}
     nodes = descendants(callee.function)
     return any(isinstance(each, Throw) or (isinstance(each, Call) and each.function in throwing) for each in nodes)
+
+
+def _do_assign(scope: Scope, callee: Callee) -> None:
+    """`do { v = try f(a) } catch { v = b }`: nothing else in the block works on the result."""
+    variable, before = declare_accumulator(scope, callee.function.result), scope.unread.copy()
+    with scope.nested(0) as body:
+        assign(scope, variable, _unhandled_call(scope, callee))
+    rejoin(scope, before)
+    with scope.nested(0) as handler:
+        if scope.maybe("handler-works"):
+            assign(scope, variable, operand(scope, variable.type))
+    scope.emit(Do(tuple(body), tuple(handler)))
+    scope.mark_unread(variable)
 
 
 def _do_catch(scope: Scope, callee: Callee) -> None:
