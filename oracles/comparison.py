@@ -40,7 +40,7 @@ def _seed(step: Step) -> Seed | None:
     return step.seed if step.action is Action.CALL or step.action is Action.CONSUME else None
 
 
-def _expected(point: PointExpectation, step: Step) -> tuple[Reals, Reals]:
+def expected_output(point: PointExpectation, step: Step) -> tuple[Reals, Reals]:
     if (seed := _seed(step)) is None:
         return point.values, point.value_bounds
     if step.forward:  # a differential is the pullback of the transposed Jacobian
@@ -78,7 +78,7 @@ def _suspects(
             continue
         key = (step.point, _seed(step), step.forward)
         if key not in known:
-            known[key] = _expected(points[step.point], step)
+            known[key] = expected_output(points[step.point], step)
         if len(output) == len(known[key][0]):
             compared.append(index)
             wanted.append(known[key])
@@ -101,7 +101,7 @@ def _outside(seen: Reals, expected: Reals, bounds: Reals) -> list[int]:
 
 
 def _mismatch(seen: Reals, point: PointExpectation, step: Step) -> str | None:
-    expected, bounds = _expected(point, step)
+    expected, bounds = expected_output(point, step)
     what = "the value"
     if seed := _seed(step):
         noun = "directional derivative" if step.forward else "gradient"

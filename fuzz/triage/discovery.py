@@ -78,7 +78,8 @@ def discover(
     tried = [each for each in experiments(subject, kept, target) if not (each.failed and _holds(each.case, known))]
     evidence = [Example.of(case.program, True, EXPERIMENT_WEIGHT), *trial_examples(trials, kept), *_examples(tried)]
     [others] = check_batch([subject], [each for each in targets if each is not target])
-    failures = (kept, *(each for each in others if each.is_finding))
+    [symptom] = symptoms_of([kept])
+    failures = (kept, *(each for each in others if (kind := kind_of(each)) and not kind.rules_out(symptom.kind)))
     cause = Cause(
         f"{kept.verdict}-{digest(target.options.setting(target.family), print_declarations(subject.case.program))}",
         target.family,

@@ -123,7 +123,7 @@ class Survey:
         if ACTIVE in found and (_saves_operands(node) or self._callee_saves(site)):
             found.append("saves values for the pullback")
             found += [HEAP] * (COUNTED in found or CALL in nouns_of(node))
-        found += ["may throw before the end of its block"] * (ACTIVE in found and _is_followed(site))
+        found += _of_throwing_call(site) if ACTIVE in found and _throws(site) else ()
         if isinstance(node, s.Variable):
             declaration = self._declarations(self._tops[site.function.key]).get(node.name)
             found += _of_variable(declaration)
@@ -269,12 +269,12 @@ def _throws(site: Site) -> bool:
     return isinstance(site.node, s.Call) and site.program.function_by_key[site.node.function].throws is not None
 
 
-def _is_followed(site: Site) -> bool:
-    """Whether it is a throwing call, and not the last thing that its block does."""
+def _of_throwing_call(site: Site) -> Iterator[str]:
     statement = site.statement
-    if not (_throws(site) and statement and statement.parent and site.parent):
-        return False
-    return site.parent is not statement or statement.parent.named(statement.field)[-1] is not statement
+    assert statement and statement.parent
+    is_last = site.parent is statement and statement.parent.named(statement.field)[-1] is statement
+    yield from ["is not returned at once"] * (not (is_last and isinstance(statement.node, s.Return)))
+    yield from ["may throw before the end of its block"] * (not is_last)
 
 
 def _saves_operands(node: object) -> bool:

@@ -17,7 +17,7 @@ PROBES_IN_A_ROUND, ROUNDS, FAILURES_NEEDED = 3, 2, 3
 def plainly_same(old: Cause, new: Cause) -> bool:
     """What can be told without running anything."""
     assert new.study
-    if old.family != new.family:
+    if old.family != new.family or (old.study and old.study.symptom.kind.rules_out(new.study.symptom.kind)):
         return False
     if old.study and (old.study.complaints or new.study.complaints):
         return bool(old.study.complaints & new.study.complaints)

@@ -26,6 +26,10 @@ class Kind(IntEnum):
     def is_distinctive(self) -> bool:
         return self.name in Manner.__members__
 
+    def rules_out(self, other: "Kind") -> bool:
+        """Whether one fault does not show as both. An overrun and a free in the wrong space are steady."""
+        return self is not other and not {self, other}.isdisjoint((Kind.OVERRUN, Kind.WRONG_SPACE))
+
     def hides(self, other: "Kind") -> bool:
         """Whether a run that shows this may have the other too, unseen."""
         return _DEPTHS.get(self, 1) <= _DEPTHS.get(other, 1)

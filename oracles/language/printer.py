@@ -52,7 +52,15 @@ from oracles.language.walk import descendants
 
 UNCALLED = "{ fatalError() }"
 
-__all__ = ["UNCALLED", "print_declarations", "print_derivative", "print_program", "print_type", "print_value"]
+__all__ = [
+    "UNCALLED",
+    "print_declarations",
+    "print_derivative",
+    "print_function",
+    "print_program",
+    "print_type",
+    "print_value",
+]
 
 
 def print_program(program: Program) -> str:
@@ -71,6 +79,11 @@ def print_declarations(program: Program) -> str:
     """The program without the imports and the helpers. Programs that differ have different texts."""
     storage = f"// storage: {program.storage}\n" if program.storage else ""
     return storage + "\n\n".join(_DeclarationPrinter(program).declarations()) + "\n"
+
+
+def print_function(function: Function, program: Program) -> str:
+    """A free one, as `print_program` has it."""
+    return _DeclarationPrinter(program).function(function, 0)
 
 
 def print_derivative(function: Function, program: Program) -> str:
@@ -118,7 +131,7 @@ class _DeclarationPrinter:
         yield from map(self._protocol, self.program.protocols)
         yield from self._extensions()
         yield from map(self._struct, self.program.structs)
-        yield from (self._function(function, 0) for function in self.functions.get(None, ()))
+        yield from (self.function(function, 0) for function in self.functions.get(None, ()))
 
     def _protocol(self, protocol: Protocol) -> str:
         generics = (Generic("Self", (protocol.name,)),)
@@ -165,7 +178,7 @@ class _DeclarationPrinter:
         accessors: dict[str, list[Function]] = {}
         for function in (each for each in functions if each.accessor):
             accessors.setdefault(_property_head(function), []).append(function)
-        plain = [self._function(function, 1) for function in functions if not function.accessor]
+        plain = [self.function(function, 1) for function in functions if not function.accessor]
         return [*(self._property(*each) for each in accessors.items()), *plain]
 
     def _property(self, head: str, accessors: Sequence[Function]) -> str:
@@ -177,7 +190,7 @@ class _DeclarationPrinter:
         body = "".join(f"\n{INDENT * 2}{line}" for line in lines)
         return f"{head} {{{body}\n{INDENT}}}" + "".join(self._custom_derivative(each, 1) for each in accessors)
 
-    def _function(self, function: Function, depth: int) -> str:
+    def function(self, function: Function, depth: int) -> str:
         return self._definition(function, self._signature(function), depth) + self._custom_derivative(
             function, depth
         )

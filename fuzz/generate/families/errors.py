@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from fuzz.generate.blocks import fill, nested_block
+from fuzz.generate.blocks import fill, leave, nested_block
 from fuzz.generate.draft import Callee
 from fuzz.generate.families.branches import rejoin
 from fuzz.generate.families.calls import free_function, more_types
@@ -14,8 +14,8 @@ from fuzz.generate.rules import statement_rule
 from fuzz.generate.scope import Scope
 from fuzz.generate.values import operand
 from fuzz.generate.writes import assign, declare_accumulator, ensure_accumulator, keep
-from oracles.language.syntax import Attempt, Call, Do, Throw
-from oracles.language.types import VOID, FunctionType, OptionalType, Throws
+from oracles.language.syntax import Attempt, Call, Do, Return, Throw
+from oracles.language.types import VOID, FunctionType, OptionalType, Throws, TupleType
 from oracles.language.walk import descendants
 
 
@@ -31,7 +31,9 @@ def new_throwing_function(scope: Scope) -> bool:
     ensure_accumulator(scope)
     writes = scope.has("inout") and scope.maybe("throwing-inout")
     parameters = name_parameters(scope, more_types(scope, [waiting_type(scope)]), inout=int(writes))
-    head = free_function(scope, parameters, VOID if writes and scope.flip() else differentiable_type(scope))
+    is_passed_up = not isinstance(scope.result, TupleType) and scope.flip()
+    result = VOID if writes and scope.flip() else scope.result if is_passed_up else differentiable_type(scope)
+    head = free_function(scope, parameters, result)
 
     def opening(inner: Scope) -> None:
         if scope.maybe("work-before-throw"):
@@ -71,6 +73,10 @@ def _call_it(scope: Scope, callee: Callee) -> None:
     ways = {
         "do-catch": True,
         "do-assign": has_result,
+        "do-return": has_result
+        and callee.function.result == scope.result
+        and scope.has("early-return")
+        and scope.has("if"),
         "pass-error-on": scope.may_throw,
         "forced-try": has_result and not _may_fail(scope, callee),
         "optional-try": has_result and scope.has("optional"),
@@ -80,6 +86,8 @@ def _call_it(scope: Scope, callee: Callee) -> None:
             emit_call(scope, callee)
         case "do-assign":
             _do_assign(scope, callee)
+        case "do-return":
+            exit_under_condition(scope, lambda: _do_return(scope, callee))
         case "forced-try":
             made = _unhandled_call(scope, callee)
             keep(scope, Attempt(made, True, made.type))
@@ -117,6 +125,14 @@ def _do_assign(scope: Scope, callee: Callee) -> None:
             assign(scope, variable, operand(scope, variable.type))
     scope.emit(Do(tuple(body), tuple(handler)))
     scope.mark_unread(variable)
+
+
+def _do_return(scope: Scope, callee: Callee) -> None:
+    with scope.peeking(), scope.nested(0) as body:
+        scope.emit(Return(_unhandled_call(scope, callee)))
+    with scope.nested(0) as handler:
+        leave(scope)
+    scope.emit(Do(tuple(body), tuple(handler)))
 
 
 def _do_catch(scope: Scope, callee: Callee) -> None:

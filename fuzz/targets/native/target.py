@@ -77,7 +77,10 @@ class NativeTarget(Target):
     def complaints(self, case: Case, *, of_leaks: bool) -> frozenset[str]:
         """Without sabotage the verifier has already run, and a complaint was a crash of the compiler."""
         found = problems(Compilation(case.program, self.configuration, self.sabotage).finish())
-        return frozenset(f"{error.problem} in a {each.role}" for each, error in found if error.leaks == of_leaks)
+        # All leaks are of two sorts, so the kind of function has to tell them apart.
+        return frozenset(
+            error.problem + f" in a {each.role}" * of_leaks for each, error in found if error.leaks == of_leaks
+        )
 
     def _observe(self, case: Case, fresh: bool, without: Sequence[str] = ()) -> Observation:
         self._executor = self._executor or Executor()

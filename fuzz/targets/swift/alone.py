@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from fuzz.targets.swift import glue, reports
 from fuzz.targets.swift.compiler import SOURCE_NAME, Compiler
 from fuzz.targets.swift.entry import Entry
-from fuzz.targets.swift.jobs import case_job
 from fuzz.targets.swift.library import Library, LinkError
+from fuzz.targets.swift.modules import print_in_two
 from fuzz.targets.swift.plain_calls import compiled_call
 from fuzz.targets.swift.source_text import main_attribute
 from fuzz.targets.watching.workspace import Exit, Workspace
@@ -68,15 +68,17 @@ class SingleFile:
         return replace(observation, message=message.replace(f"{SOURCE_NAME}:", f"{self.path or SOURCE_NAME}:"))
 
 
-def program_text(case: Case) -> str:
+def program_text(case: Case, compiler: Compiler) -> str:
+    if compiler.splits and not case.as_written:
+        return print_in_two(case.program)
     return case.source if case.source is not None else print_program(case.program)
 
 
 def observe_alone(case: Case, compiler: Compiler, workspace: Workspace) -> Observation:
-    file = SingleFile(program_text(case), case.path, compiler, workspace)
+    file = SingleFile(program_text(case, compiler), None if compiler.splits else case.path, compiler, workspace)
     try:
         built = file.build(Entry(case.program))
-        return file.with_own_path(built.run_one(case_job(case))) if isinstance(built, Library) else built
+        return file.with_own_path(built.run_cases({0: case})[0]) if isinstance(built, Library) else built
     except LinkError as error:
         return reports.link_failure(str(error))
     except GlueError as error:

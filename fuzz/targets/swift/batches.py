@@ -10,7 +10,6 @@ from fuzz.targets.swift import glue, reports
 from fuzz.targets.swift.alone import observe_alone
 from fuzz.targets.swift.compiler import SOURCE_NAME, Compiler
 from fuzz.targets.swift.entry import Entry
-from fuzz.targets.swift.jobs import case_job
 from fuzz.targets.swift.library import Library, LinkError
 from fuzz.targets.watching.workspace import Exit, Workspace
 from oracles.language import prelude
@@ -70,8 +69,9 @@ class Batcher:
             ended = self._compiler.compile(workspace, batch.text)
             if not ended.status:
                 try:
-                    jobs = {number: case_job(cases[number]) for number in group}
-                    seen |= Library(self._compiler, workspace).run(jobs)
+                    seen |= Library(self._compiler, workspace).run_cases(
+                        {number: cases[number] for number in group}
+                    )
                     continue
                 except LinkError:
                     pass

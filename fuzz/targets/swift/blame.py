@@ -32,7 +32,7 @@ def blame(
     if "-O" not in compiler.flags or fails_after(0):
         return None
     runs = bisect_left(range(MOST_RUNS), True, key=fails_after)
-    text = f"{program_text(case)}\n{glue.IMPORTS}{glue.glue(Entry(case.program), 0)}"
+    text = f"{program_text(case, compiler)}\n{glue.IMPORTS}{glue.glue(Entry(case.program), 0)}"
     printed = stopping_after(runs, "-sil-print-last").compile(workspace, text).output
     found = re.search(_LAST_PASS.format(runs - 1), printed)
     return found[1] if found else None

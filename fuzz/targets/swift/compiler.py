@@ -6,13 +6,15 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from fuzz.targets.swift import platforms
+from fuzz.targets.swift import modules, platforms
 from fuzz.targets.swift.driver_build import driver_folder
 from fuzz.targets.swift.toolchain import Toolchain
 from fuzz.targets.watching.workspace import Exit, Limits, Workspace
 from oracles.language.errors import InputError
+from oracles.scenarios import Contract
 
 SOURCE_NAME = "main.swift"
+FORWARD_MODE = "-enable-experimental-forward-mode-differentiation"
 
 # An everyday batch takes two seconds and 300 MB. A long text earns more time, since some passes are quadratic.
 BASE_CPU_SECONDS = 60
@@ -23,8 +25,12 @@ _SOURCE, _OBJECT = "\0source", "\0object"  # places in the frontend's command th
 
 
 class Compiler:
-    def __init__(self, toolchain: Toolchain, flags: Sequence[str], user_flags: Sequence[str]) -> None:
+    def __init__(
+        self, toolchain: Toolchain, flags: Sequence[str], user_flags: Sequence[str], *, splits: bool = False
+    ) -> None:
         self.toolchain = toolchain
+        self.splits = splits  # whether a program is printed as two modules
+        self.contract = Contract(forward=FORWARD_MODE in flags)
         self.user_flags = tuple(user_flags)
         self.sanitized = "-sanitize=address" in (*flags, *user_flags)
         self.flags = (*flags, *user_flags)
@@ -33,7 +39,7 @@ class Compiler:
 
     def with_flags(self, more: Sequence[str]) -> "Compiler":
         own = self.flags[: len(self.flags) - len(self.user_flags)]
-        return Compiler(self.toolchain, (*own, *more), self.user_flags)
+        return Compiler(self.toolchain, (*own, *more), self.user_flags, splits=self.splits)
 
     @cached_property
     def driver(self) -> Path:
@@ -54,7 +60,19 @@ class Compiler:
         """Leaves an object file for `link`. Unless it is a library, the text may have top-level code."""
         flags = ["-parse-as-library"] * as_library
         flags += ["-entry-point-function-name", "gradsmith_top_level"] * (runs_main or not as_library)
+        library, rest = modules.split(text) if self.splits else ("", text)
+        if library:
+            if (ended := self._compile_library(workspace, library)).status:
+                return ended
+            # Each line keeps its number.
+            text, flags = "\n" * library.count("\n") + rest, [*flags, "-I", str(workspace.folder)]
         return self._run_frontend(workspace, text, [*self._frontend_command, *flags])
+
+    def _compile_library(self, workspace: Workspace, text: str) -> Exit:
+        renamed = {"main": modules.LIBRARY, _OBJECT: str(workspace.folder / modules.LIBRARY_OBJECT)}
+        *flags, interface = modules.LIBRARY_FLAGS
+        command = [renamed.get(word, word) for word in self._frontend_command]
+        return self._run_frontend(workspace, text, [*command, *flags, str(workspace.folder / interface)])
 
     def typed_tree(self, workspace: Workspace, text: str, *, as_library: bool) -> str:
         """The compiler's dump of the text after type checking."""
@@ -82,7 +100,8 @@ class Compiler:
             *self.executable_flags,
             *platforms.LIBRARY_LINK_FLAGS,
         ]
-        return workspace.run(quick or [*swiftc, object_file, "-o", library])
+        others = workspace.folder.glob(modules.LIBRARY_OBJECT)
+        return workspace.run([*(quick or [*swiftc, object_file, "-o", library]), *others])
 
     @cached_property
     def _frontend_command(self) -> list[str]:

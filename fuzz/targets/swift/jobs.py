@@ -9,36 +9,36 @@ from oracles.differences import Probe
 from oracles.language.case import Case, Value
 from oracles.language.program import Program
 from oracles.language.types import BOOL, INT, ArrayType, StructType, TupleType, Type
-from oracles.scenarios import Action, Seed, Step, plan
+from oracles.scenarios import USUAL_CONTRACT, Action, Contract, Seed, Step, plan
 
 _WORD = 8
 _EVERY_DIRECTION = -2  # as in Ports.swift
 _INPUTS_ACTION = len(Action)  # the driver's own: its output is the numbers of the point
 
 
-def scenarios(point_count: int) -> list[list[Step]]:
+def scenarios(point_count: int, contract: Contract) -> list[list[Step]]:
     """The plan, cut wherever no pullback is alive."""
     cuts: list[int] = []
     alive = 0
-    for step in plan(point_count):
+    for step in plan(point_count, contract):
         cuts.append(cuts[-1] + (alive == 0) if cuts else 0)
         alive += (step.action is Action.MAKE) - (step.action in (Action.CONSUME, Action.DROP))
-    paired = zip(cuts, plan(point_count), strict=True)
+    paired = zip(cuts, plan(point_count, contract), strict=True)
     return [[step for _, step in run] for _, run in groupby(paired, key=lambda pair: pair[0])]
 
 
-def case_job(case: Case) -> bytes:
+def case_job(case: Case, contract: Contract) -> bytes:
     types = [parameter.type for parameter in case.program.entry_function.parameters]
     points = [
         _list(_section(_value(value, type_, case.program)) for value, type_ in zip(point, types, strict=True))
         for point in case.points
     ]
-    return _int(True) + _list(points) + _plan(len(case.points))
+    return _int(True) + _list(points) + _plan(len(case.points), contract)
 
 
 def plan_job(point_count: int) -> bytes:
     """For glue that holds its own points, as are all that follow."""
-    return _int(True) + _list([]) + _plan(point_count)
+    return _int(True) + _list([]) + _plan(point_count, USUAL_CONTRACT)
 
 
 def inputs_job(point_count: int) -> bytes:
@@ -61,15 +61,17 @@ def _cold_job(steps: Iterable[bytes]) -> bytes:
 
 
 @cache
-def _plan(point_count: int) -> bytes:
+def _plan(point_count: int, contract: Contract) -> bytes:
     return _list(
-        _list(_step(step.action, Probe(step.point), step.slot, step.seed) for step in steps)
-        for steps in scenarios(point_count)
+        _list(_step(step.action, Probe(step.point), step.slot, step.seed, forward=step.forward) for step in steps)
+        for steps in scenarios(point_count, contract)
     )
 
 
-def _step(action: int, probe: Probe, slot: int = 0, seed: Seed = ()) -> bytes:
-    return struct.pack("=4qd", action, probe.point, slot, probe.direction, probe.offset) + _list(map(_real, seed))
+def _step(action: int, probe: Probe, slot: int = 0, seed: Seed = (), *, forward: bool = False) -> bytes:
+    return struct.pack("=5qd", action, probe.point, slot, forward, probe.direction, probe.offset) + _list(
+        map(_real, seed)
+    )
 
 
 def _value(value: Value, type_: Type, program: Program) -> bytes:

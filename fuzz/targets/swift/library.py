@@ -2,14 +2,17 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from fuzz.errors import HarnessError
 from fuzz.targets.swift import glue
 from fuzz.targets.swift.compiler import Compiler
 from fuzz.targets.swift.driver_build import EXECUTABLE
+from fuzz.targets.swift.jobs import case_job
 from fuzz.targets.swift.records import read_record
 from fuzz.targets.watching.workspace import Workspace
+from oracles.language.case import Case
 from oracles.observation import Observation
 
 # For one step. An everyday one takes microseconds, and a loop of a million trips a second or two.
@@ -28,7 +31,7 @@ class Library:
     def __init__(self, compiler: Compiler, workspace: Workspace) -> None:
         """Raises LinkError, as does `run`."""
         self._driver = compiler.driver / EXECUTABLE
-        self._workspace = workspace
+        self._workspace, self._contract = workspace, compiler.contract
         self._path = workspace.folder / "programs.so"
         if (linked := compiler.link(workspace, self._path)).status:
             raise LinkError(workspace.without_folder(linked.output))
@@ -50,6 +53,10 @@ class Library:
             number: read_record(self._file(name, "record").read_bytes(), _tail(self._file(name, "errors")))
             for number, name in names.items()
         }
+
+    def run_cases(self, cases: Mapping[int, Case]) -> dict[int, Observation]:
+        seen = self.run({number: case_job(case, self._contract) for number, case in cases.items()})
+        return {number: replace(each, contract=self._contract) for number, each in seen.items()}
 
     def run_one(self, job: bytes) -> Observation:
         """For a library of one program."""

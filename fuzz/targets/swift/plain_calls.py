@@ -50,8 +50,8 @@ class PlainCall:
         lines = "".join(f"  {line}\n" for line in body)
         return f"@inline(never) private func reproOriginal({self.parameters}) -> {self.value_type} {{\n{lines}}}"
 
-    def derivative_function(self, inline: bool) -> str:
-        """It gives the value and the pullback."""
+    def derivative_function(self, inline: bool, *, forward: bool = False) -> str:
+        """It gives the value and the pullback, or the differential."""
         inputs = self.entry.inputs
         if self.gathers_inputs:
             names, types, given = ["inputs"], ["ReproInputs"], [f"inputs.v{at}" for at in range(len(inputs))]
@@ -61,10 +61,12 @@ class PlainCall:
         typed = ", ".join(f"{name}: {type_}" for name, type_ in zip(names, types, strict=True))
         body = "".join(f"    {line}\n" for line in self._body(given))
         tangents = ", ".join(f"{type_}.TangentVector" for type_ in types)
+        name, ends = "differential" if forward else "pullback", (f"{self.value_type}.TangentVector", tangents)
+        taken, given_back = ends[::-1] if forward else ends
         return (
             f"@inline({'__always' if inline else 'never'}) private func reproDerivative({self.parameters})\n"
-            f"  -> (value: {self.value_type}, pullback: ({self.value_type}.TangentVector) -> ({tangents})) {{\n"
-            f"  _Differentiation.valueWithPullback(at: {self.point}) {{ ({typed}) -> {self.value_type} in\n"
+            f"  -> (value: {self.value_type}, {name}: ({taken}) -> ({given_back})) {{\n"
+            f"  _Differentiation.valueWith{name.title()}(at: {self.point}) {{ ({typed}) -> {self.value_type} in\n"
             f"{body}  }}\n}}"
         )
 

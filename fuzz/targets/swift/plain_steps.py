@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
-from fuzz.targets.swift.entry import Entry
+from fuzz.targets.swift.entry import Entry, Leaf
 from fuzz.targets.swift.jobs import scenarios
 from fuzz.targets.swift.plain_calls import PlainCall
 from oracles.language.spelling import labelled, print_name, print_type
 from oracles.language.types import REALS, ArrayType, ScalarType, StructType, Type
-from oracles.scenarios import ZERO, Action, Seed, Step
+from oracles.scenarios import ZERO, Action, Contract, Step
 
 
 class PlainScenario:
     """The scenario in which a step lies. That step's point is in arg0, arg1 and so on."""
 
-    def __init__(self, entry: Entry, points: Sequence[Sequence[str]], index: int) -> None:
+    def __init__(self, entry: Entry, points: Sequence[Sequence[str]], index: int, contract: Contract) -> None:
         self._entry, self._points, self._call = entry, points, PlainCall(entry)
-        for steps in scenarios(len(points)):
+        for steps in scenarios(len(points), contract):
             if index < len(steps):
                 break
             index -= len(steps)
@@ -27,7 +27,7 @@ class PlainScenario:
         # As in the driver, the optimizer sees a consuming call together with the making of its pullback.
         return [
             *self._call.declarations(),
-            self._call.derivative_function(self._steps[-1].action is Action.CONSUME),
+            self._call.derivative_function(self._steps[-1].action is Action.CONSUME, forward=self.step.forward),
         ]
 
     def whole(self) -> list[str]:
@@ -39,7 +39,8 @@ class PlainScenario:
 
     def numbers(self) -> tuple[str, bool]:
         """The step's output as a [Double], and whether that takes `reproNumbers`."""
-        is_gradient = self.step.action in (Action.CALL, Action.CONSUME)
+        is_tangent = self.step.action in (Action.CALL, Action.CONSUME)
+        is_gradient = is_tangent and not self.step.forward
         leaves = self._entry.inputs if is_gradient else self._entry.outputs
         gathered = self._call.gathers_inputs if is_gradient else self._call.gathers_outputs
         whole = f"{self._made(self.step.slot)}.value" if self.step.action is Action.MAKE else "output"
@@ -52,11 +53,23 @@ class PlainScenario:
             return f"[{', '.join(f'Double({part})' for part in parts)}]", False
         if is_gradient:
             return f"reproNumbers(({self._call.point}), output).map {{ $0.slope }}", True
+        if is_tangent:
+            return f"reproNumbers({self._made(self.step.slot)}.value, output).map {{ $0.slope }}", True
         return f"reproNumbers({whole}).map {{ $0.value }}", True
 
     def pullback_call(self, step: Step) -> str:
         made = self._made(step.slot)
-        return f"{made}.pullback({self._seed(f'{made}.value', step.seed)})"
+        if step.forward:
+            gathered = "ReproInputs" * self._call.gathers_inputs
+            call = f"{made}.differential({self._seed(self._entry.inputs, step, gathered)})"
+        else:
+            gathered = "ReproOutputs" * self._call.gathers_outputs
+            outputs = [
+                Leaf(f"{made}.value" + f".v{at}" * bool(gathered), each.type)
+                for at, each in enumerate(self._entry.outputs)
+            ]
+            call = f"{made}.pullback({self._seed(outputs, step, gathered)})"
+        return f"{{ {self._counter(step)}return {call} }}()" if "next()" in call else call
 
     def _made(self, slot: int) -> str:
         return f"made{slot}" if slot == self._steps[-1].slot else f"made{slot}!"
@@ -82,26 +95,23 @@ class PlainScenario:
             else:
                 yield result.format(self.pullback_call(step))
 
-    def _seed(self, value: str, seed: Seed) -> str:
-        outputs = self._entry.outputs
-        if seed == ZERO:
-            return ".zero"
-        if len(outputs) == 1 and outputs[0].type in REALS:
-            return repr(seed[0])
-        number = repr(seed[0]) if len(seed) == 1 else "next()"
-        if self._call.gathers_outputs:
-            fields = (
-                f"v{at}: {self._tangent(f'{value}.v{at}', leaf.type, number)}" for at, leaf in enumerate(outputs)
-            )
-            tangent = f"ReproOutputs.TangentVector({', '.join(fields)})"
-        else:
-            tangent = self._tangent(value, outputs[0].type, number)
-        if len(seed) == 1:
-            return tangent
-        counter = (
-            f"var count = -1; func next() -> Double {{ count += 1; return {list(seed)!r}[count % {len(seed)}] }}"
-        )
-        return f"{{ {counter}; return {tangent} }}()"
+    def _seed(self, leaves: Sequence[Leaf], step: Step, gathered_in: str) -> str:
+        """The arguments of a pullback or a differential."""
+        if step.seed == ZERO:
+            return ", ".join([".zero"] * (1 if gathered_in else len(leaves)))
+        if len(leaves) == 1 and leaves[0].type in REALS:
+            return repr(step.seed[0])
+        number = repr(step.seed[0]) if len(step.seed) == 1 else "next()"
+        tangents = [self._tangent(leaf.expression, leaf.type, number) for leaf in leaves]
+        if not gathered_in:
+            return ", ".join(tangents)
+        return f"{gathered_in}.TangentVector({', '.join(f'v{at}: {each}' for at, each in enumerate(tangents))})"
+
+    @staticmethod
+    def _counter(step: Step) -> str:
+        """Declares `next`, which gives the seed's numbers in turn."""
+        body = f"count += 1; return {list(step.seed)!r}[count % {len(step.seed)}]"
+        return f"var count = -1; func next() -> Double {{ {body} }}; "
 
     def _tangent(self, value: str, type_: Type, number: str, depth: int = 0) -> str:
         """A tangent of the value's shape."""

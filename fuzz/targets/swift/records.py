@@ -15,6 +15,8 @@ def read_record(data: bytes, errors: str) -> Observation:
     record = Record(data)
     if record.stop is Stop.UNREADABLE_TYPE:
         return Observation(Ending.UNSUPPORTED, message=errors.splitlines()[-1])
+    if "Fatal error: JVP does not exist" in errors:  # Swift says only at run time that it lacks a differential
+        return Observation(Ending.UNSUPPORTED, message="a library function in it has no derivative in forward mode")
     if not record.summary.started and record.stop in OVERSTEPS:
         return Observation(
             Ending.UNSUPPORTED, message=f"the file's top-level code does not end: {OVERSTEPS[record.stop]}"

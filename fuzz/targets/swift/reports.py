@@ -63,7 +63,7 @@ def compiler_failure(ended: Exit) -> Observation:
 
 def link_failure(output: str) -> Observation:
     """A missing symbol of the program's own module is the compiler's fault. Any other wants a library."""
-    if re.search(r"(?:undefined|Undefined|duplicate|multiple)[^\n]*(?:\$s4main|\bmain\.\w)", output):
+    if re.search(r"(?:undefined|Undefined|duplicate|multiple)[^\n]*(?:\$s4main|\$s7Library|\bmain\.\w)", output):
         return Observation(Ending.COMPILER_CRASHED, message=_clipped(output), signature="link: a symbol is missing")
     advice = "to link a library of yours, pass -L and -l with --swift-flag"
     return Observation(

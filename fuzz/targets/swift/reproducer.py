@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from fuzz.targets.swift import modules
 from fuzz.targets.swift import reproducer_parts as parts
 from fuzz.targets.swift.compiler import BASE_CPU_SECONDS, Compiler
 from fuzz.targets.swift.entry import Entry
@@ -13,7 +14,7 @@ from fuzz.targets.swift.plain_calls import compiled_call
 from fuzz.targets.swift.plain_steps import PlainScenario
 from fuzz.targets.swift.platforms import SANITIZER_LINK_FLAGS
 from fuzz.targets.swift.source_text import code_only, main_attribute
-from oracles.comparison import expected_gradient
+from oracles.comparison import expected_output
 from oracles.expectation import Expectation
 from oracles.observation import MemoryModel
 from oracles.scenarios import Action
@@ -56,9 +57,7 @@ def run_reproducer(
         case Verdict.WRONG_VALUE | Verdict.WRONG_GRADIENT:
             assert point
             is_value = finding.verdict is Verdict.WRONG_VALUE
-            expected = (
-                (point.values, point.value_bounds) if is_value else expected_gradient(point, scenario.step.seed)
-            )
+            expected = expected_output(point, scenario.step)
             helpers, body = _comparison(
                 scenario, "value" if is_value else "gradient", *(each.tolist() for each in expected)
             )
@@ -175,13 +174,19 @@ def _swiftc(finding: Finding, extra_flags: Sequence[str] = ()) -> str:
     library = ["-parse-as-library"] if main_attribute(finding.text) else []
     swiftc = "swiftc" if finding.compiler.toolchain.is_on_path else finding.compiler.toolchain.swiftc
     flags = [*finding.compiler.executable_flags, *extra_flags, *library]
-    return shlex.join([swiftc, *flags, "-module-name", "main", PROGRAM_FILE, "-o", "reproducer"])
+    command = [swiftc, *flags, "-module-name", "main", PROGRAM_FILE, "-o", "reproducer"]
+    if not (finding.compiler.splits and modules.split(finding.text)[0]):
+        return shlex.join(command)
+    first = [swiftc, *flags, "-module-name", modules.LIBRARY, *modules.LIBRARY_FLAGS, "-c", modules.LIBRARY_FILE]
+    return f"{shlex.join(first)} && {shlex.join([*command, '-I.', modules.LIBRARY_OBJECT])}"
 
 
 def _files(finding: Finding, program: str, command: str) -> dict[str, str]:
     about = f"{finding.verdict}, seen with {finding.compiler.toolchain.version}. This fails while the fault shows:"
     comment = "".join(f"// {line}\n" for line in (about, *f"  {command}".splitlines()))
+    library, program = modules.split(program) if finding.compiler.splits else ("", program)
     return {
+        **({modules.LIBRARY_FILE: library} if library else {}),
         PROGRAM_FILE: comment + re.sub(r"\A#!", "// #!", program),
         COMMAND_FILE: f'#!/bin/sh\ncd "$(dirname "$0")" || exit 2\n{command}\n',
     }

@@ -1,13 +1,13 @@
 """The `swift` target: its configurations, and which part of this package does what."""
 
 from collections.abc import Callable, Sequence
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from fuzz.targets.base import ForeignRun, Target, TargetOptions
 from fuzz.targets.swift.alone import observe_alone, program_text
 from fuzz.targets.swift.batches import Batcher
 from fuzz.targets.swift.blame import blame
-from fuzz.targets.swift.compiler import Compiler
+from fuzz.targets.swift.compiler import FORWARD_MODE, Compiler
 from fuzz.targets.swift.entry import Entry
 from fuzz.targets.swift.foreign.checking import check_foreign
 from fuzz.targets.swift.foreign.reading import ForeignEntry
@@ -22,14 +22,45 @@ from oracles.language.printer import print_value
 from oracles.observation import MemoryModel, Observation
 from oracles.verdicts import Verdict
 
+
+class _Configuration(NamedTuple):
+    description: str
+    flags: tuple[str, ...]
+    lacks: tuple[str, ...] = ()  # features
+    splits: bool = False
+
+
 _VERIFY = ("-Xfrontend", "-sil-verify-all")
+# Forward mode takes no branch, and needs a differential beside each pullback that someone has written.
+_NOT_FORWARD = (
+    *(
+        "if",
+        "ternary",
+        "guard",
+        "switch",
+        "for",
+        "while",
+        "repeat",
+        "break",
+        "continue",
+        "early-return",
+        "recursion",
+    ),
+    *("optional", "throws", "throwing-value", "tracked", "custom-derivative", "accessor"),
+)
 _CONFIGURATIONS = {
-    "Onone": ("swiftc without optimization", ("-Onone",)),
-    "O": ("swiftc with optimization", ("-O",)),
-    "Onone-verify": ("as Onone, with SIL verified after every pass", ("-Onone", *_VERIFY)),
-    "O-verify": ("as O, with SIL verified after every pass", ("-O", *_VERIFY)),
-    "O-g": ("as O, with debug information", ("-O", "-g")),
-    "asan": ("as Onone, under AddressSanitizer", ("-Onone", "-sanitize=address")),
+    "Onone": _Configuration("swiftc without optimization", ("-Onone",)),
+    "O": _Configuration("swiftc with optimization", ("-O",)),
+    "Onone-verify": _Configuration("as Onone, with SIL verified after every pass", ("-Onone", *_VERIFY)),
+    "O-verify": _Configuration("as O, with SIL verified after every pass", ("-O", *_VERIFY)),
+    "O-g": _Configuration("as O, with debug information", ("-O", "-g")),
+    "asan": _Configuration("as Onone, under AddressSanitizer", ("-Onone", "-sanitize=address")),
+    "two-modules": _Configuration(
+        "as O, with all but the entry in another module", ("-O",), ("tuple", "accessor"), splits=True
+    ),
+    "forward": _Configuration(
+        "as Onone, with forward mode too", ("-Onone", "-Xfrontend", FORWARD_MODE), _NOT_FORWARD
+    ),
 }
 
 
@@ -37,7 +68,7 @@ class SwiftTarget(Target):
     """It holds no process or file between calls."""
 
     family = "swift"
-    configurations: ClassVar = {name: description for name, (description, _) in _CONFIGURATIONS.items()}
+    configurations: ClassVar = {name: each.description for name, each in _CONFIGURATIONS.items()}
     usual_configurations = ("Onone", "O")
     reads_swift = True
     candidates = 4
@@ -51,8 +82,9 @@ class SwiftTarget(Target):
 
     def __init__(self, configuration: str, options: TargetOptions) -> None:
         super().__init__(configuration, options)
-        _, flags = _CONFIGURATIONS[configuration]
-        self._compiler = Compiler(find_toolchain(options.swiftc), flags, options.swift_flags)
+        _, flags, lacks, splits = _CONFIGURATIONS[configuration]
+        self.features = self.features.difference(lacks)
+        self._compiler = Compiler(find_toolchain(options.swiftc), flags, options.swift_flags, splits=splits)
         self._batcher = Batcher(self._compiler)
         # Only a run shows which entry of a foreign file is at fault, and its reproducer needs to know.
         self._last_foreign: dict[str, ForeignEntry | None] = {}
@@ -71,12 +103,16 @@ class SwiftTarget(Target):
 
     @property
     def batch_size(self) -> int:
-        return self._batcher.size
+        return 1 if self._compiler.splits else self._batcher.size
 
     def observe(self, cases: Sequence[Case]) -> list[Observation]:
         """A case that has its own text is compiled alone, since a batch must rename what it declares."""
         with Workspace() as workspace:
-            printed = {number: case for number, case in enumerate(cases) if case.source is None}
+            printed = {
+                number: case
+                for number, case in enumerate(cases)
+                if case.source is None and not self._compiler.splits
+            }
             seen = self._batcher.observe(printed, workspace)
             return [
                 seen[number] if number in seen else observe_alone(case, self._compiler, workspace)
@@ -100,14 +136,18 @@ class SwiftTarget(Target):
     def reproducer(
         self, case: Case | ForeignCase, verdict: Verdict, step: int | None, expectation: Expectation | None
     ) -> dict[str, str]:
-        finding = Finding(program_text(case) if isinstance(case, Case) else case.source, verdict, self._compiler)
+        finding = Finding(
+            program_text(case, self._compiler) if isinstance(case, Case) else case.source, verdict, self._compiler
+        )
         if step is None:
             call = self._call(case) if finding.text in self._compiler.failing_only_when_called else None
             return compile_reproducer(finding, call[0] if call else None)
         if not (call := self._call(case)):
             return whole_reproducer(finding)
         entry, points = call
-        scenario = PlainScenario(entry, points[: len(expectation.points)] if expectation else points, step)
+        scenario = PlainScenario(
+            entry, points[: len(expectation.points)] if expectation else points, step, self._compiler.contract
+        )
         return run_reproducer(finding, scenario, expectation, self.memory_model)
 
     def _call(self, case: Case | ForeignCase) -> tuple[Entry, list[list[str]]] | None:

@@ -59,6 +59,7 @@ REWRITES = (
     Rewrite("declare it with `var`", Reach.REDECLARING, values.let_as_var),
     Rewrite("let the variable's first value seem to depend on an input", Reach.REDECLARING, values.varying_start),
     Rewrite("copy the value into a `var` first", Reach.RESHAPING, values.through_a_variable),
+    Rewrite("return the value in place of assigning it", Reach.RESHAPING, control.return_in_place),
     Rewrite("call the function directly", Reach.RESHAPING, calls.call_directly),
     Rewrite("inline the call", Reach.RESHAPING, calls.inline),
     *(

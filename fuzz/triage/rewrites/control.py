@@ -65,3 +65,15 @@ def ternary_as_if(site: Site) -> Iterator[Program]:
             return s.Assign(result, value)
 
         yield site.replaced(result, before=(s.Declare(result.name, result.type, False, None), assigning(site.node)))
+
+
+def return_in_place(site: Site) -> Iterator[Program]:
+    """At the value of an assignment that ends a branch, where only the variable's `return` follows."""
+    statement = site.statement
+    if not (statement and site.parent is statement and site.field == "value" and (branch := statement.parent)):
+        return
+    is_last = branch.named(statement.field)[-1] is statement and isinstance(branch.node, s.If | s.Do)
+    if is_last and isinstance(assign := statement.node, s.Assign) and not assign.primitive and branch.parent:
+        ending = [each.node for each in branch.parent.named(branch.field)[-2:]]
+        if ending == [branch.node, s.Return(assign.place)]:
+            yield statement.replaced((s.Return(assign.value),))

@@ -36,6 +36,11 @@ private final class Port {
     return made { pairing.writeTangent(to: $0, lengths: &remaining) { numberAt(place.next()!) } }
   }
 
+  func seed<Tangent: AdditiveArithmetic>() -> Tangent {
+    let seed = run.step.seed
+    return seed.allSatisfy { $0 == 0 } ? .zero : tangent { seed[$0 % seed.count] }
+  }
+
   func recordGradient<Tangent>(_ tangent: Tangent) {
     var remaining = lengths.makeIterator(), numbers: [Double] = []
     withUnsafePointer(to: tangent) { pairing.readTangent(at: $0, lengths: &remaining, numbers: &numbers) }
@@ -99,8 +104,26 @@ public func gradsmithOutputDerivative<T: Differentiable>(
   _ value: T, _ token: GradsmithToken
 ) -> (value: GradsmithToken, pullback: (GradsmithToken) -> (T.TangentVector, GradsmithToken)) {
   let port = unwatched { Port(value, numbers: &run.output) }
-  return (token, { _ in
-    let seed = run.step.seed
-    return (seed.allSatisfy { $0 == 0 } ? .zero : port.tangent { seed[$0 % seed.count] }, 0)
+  return (token, { _ in (port.seed(), 0) })
+}
+
+// In forward mode the inputs give the seeds, and the outputs take the derivatives.
+
+@derivative(of: gradsmithInput, wrt: token)
+public func gradsmithInputDifferential<T: Differentiable>(
+  _ value: T, _ token: GradsmithToken
+) -> (value: T, differential: (GradsmithToken) -> T.TangentVector) {
+  let port = unwatched { Port(value, numbers: &run.inputs) }
+  return (value, { _ in port.seed() })
+}
+
+@derivative(of: gradsmithOutput)
+public func gradsmithOutputDifferential<T: Differentiable>(
+  _ value: T, _ token: GradsmithToken
+) -> (value: GradsmithToken, differential: (T.TangentVector, GradsmithToken) -> GradsmithToken) {
+  let port = unwatched { Port(value, numbers: &run.output) }
+  return (token, { tangent, _ in
+    unwatched { port.recordGradient(tangent) }
+    return 0
   })
 }

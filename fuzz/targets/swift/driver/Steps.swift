@@ -29,7 +29,7 @@ enum Action: Int { case original, make, call, consume, drop, inputs }
 
 struct Step {
   var action = Action.original
-  var point = 0, slot = 0
+  var point = 0, slot = 0, isForward = false
   /// The input number to move, if any, and how far.
   var direction = -1, offset = 0.0
   var seed: [Double] = []
@@ -38,7 +38,8 @@ struct Step {
 
   init(_ words: inout Words) {
     action = Action(rawValue: words.int())!
-    (point, slot, direction, offset) = (words.int(), words.int(), words.int(), words.real())
+    (point, slot, isForward) = (words.int(), words.int(), words.int() != 0)
+    (direction, offset) = (words.int(), words.real())
     seed = words.list { $0.real() }
   }
 }
@@ -66,7 +67,8 @@ final class Run {
   private var scenario: [Step] = []
   private var firstIndex = 0, position = 0
   private var pullbacks: [((GradsmithToken) -> GradsmithToken)?] = [nil, nil]
-  private var inputCounts = [0, 0]
+  /// How many numbers each slot's pullback or differential gives.
+  private var counts = [0, 0]
 
   /// The first run of any path allocates metadata for good, so each scenario is run twice.
   func all(_ glue: GradsmithGlue, _ gradient: () -> Void) {
@@ -86,7 +88,7 @@ final class Run {
     position = 0
     while position < scenario.count {
       begin()
-      if scenario.last!.action == .consume { gradient() } else { act(glue) }
+      if scenario.last!.action == .consume && !step.isForward { gradient() } else { act(glue) }
       end()
     }
   }
@@ -95,8 +97,11 @@ final class Run {
   private func act(_ glue: GradsmithGlue) {
     switch step.action {
     case .original, .inputs: _ = glue(0)
-    case .make: pullbacks[step.slot] = pullback(at: 0, of: glue)
-    case .call, .consume: _ = pullbacks[step.slot]!(1)
+    case .make: pullbacks[step.slot] = step.isForward ? differential(at: 0, of: glue) : pullback(at: 0, of: glue)
+    case .call: _ = pullbacks[step.slot]!(1)
+    case .consume:
+      _ = pullbacks[step.slot]!(1)
+      pullbacks[step.slot] = nil
     case .drop: pullbacks[step.slot] = nil
     }
   }
@@ -104,7 +109,7 @@ final class Run {
   func begin() {
     step = scenario[position]
     inputs = []
-    output = step.action == .call || step.action == .consume ? Array(repeating: 0, count: inputCounts[step.slot]) : []
+    output = step.action == .call || step.action == .consume ? Array(repeating: 0, count: counts[step.slot]) : []
     beginStep(step.action == .original ? 1 : 0)
     _ = setWatching(1)
     scribbleStack()
@@ -112,7 +117,7 @@ final class Run {
 
   func end() {
     _ = setWatching(0)
-    if step.action == .make { inputCounts[step.slot] = inputs.count }
+    if step.action == .make { counts[step.slot] = step.isForward ? output.count : inputs.count }
     let numbers = step.action == .inputs ? inputs : output
     endStep(firstIndex + position, numbers, numbers.count, position + 1 == scenario.count ? 1 : 0)
     position += 1
