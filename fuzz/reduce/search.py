@@ -45,8 +45,12 @@ def reduce_case(
     listener: Listener | None = None,
     memory: Memory | None = None,
     admits: Callable[[Case], bool] = lambda case: True,
+    *,
+    loosely: bool = False,
 ) -> Reduction | None:
     """The simplest case found that fails on the target as `failure` does, by way of candidates that it `admits`.
+
+    `loosely`, a crash may turn into any other, for a caller that goes back for the one that it started with.
 
     It is None if the case does not fail so when it is printed afresh and run alone: the failure may need the
     file's own spelling or other programs beside it, or the oracle may be unable to run the case.
@@ -58,7 +62,7 @@ def reduce_case(
     if subject is None:
         return None
     listener = listener or Listener()
-    trials = Trials(goal, target, budget or Budget(), listener, memory or Memory())
+    trials = Trials(goal, target, budget or Budget(), listener, memory or Memory(), loosely=loosely)
     return _Search(subject, trials, listener, admits).run()
 
 

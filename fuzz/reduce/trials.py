@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ MAX_STRAYS = 4
 # The candidates of a few dozen reductions, in about 10 MB.
 REMEMBERED = 4000
 
+_WILD = (Verdict.DOUBLE_FREE, Verdict.USE_AFTER_FREE, Verdict.BAD_ACCESS, Verdict.RUNTIME_CRASH)
 _DIAGNOSTIC = re.compile(r":\d+:\d+: error: ")
 
 
@@ -40,6 +41,12 @@ class Failure(NamedTuple):
         ran = seen.step is not None
         after_errors = not ran and _DIAGNOSTIC.search(seen.explanation) is not None
         return cls(seen.verdict, seen.specific_to_differentiation, ran, seen.signature, after_errors, seen.manner)
+
+    def loosened(self) -> "Failure":
+        """Without what wild memory decides: the words of a crash, and whether a bad pointer is caught or kills."""
+        if self.verdict in _WILD and self.manner in (None, Manner.STRAY):
+            return self._replace(verdict=Verdict.RUNTIME_CRASH, signature="", manner=None)
+        return self._replace(signature="")
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,8 +84,17 @@ class Memory:
 
 
 class Trials:
-    def __init__(self, goal: Failure, target: Target, budget: Budget, listener: Listener, memory: Memory) -> None:
-        self.goal, self.target = goal, target
+    def __init__(
+        self,
+        goal: Failure,
+        target: Target,
+        budget: Budget,
+        listener: Listener,
+        memory: Memory,
+        *,
+        loosely: bool = False,
+    ) -> None:
+        self.goal, self.target, self._loosely = goal, target, loosely
         self.alone = False  # whether each case gets a compiler call and a process of its own
         self.count = 0
         self._kept = {goal}
@@ -104,7 +120,7 @@ class Trials:
         for subject, result in zip(subjects, results, strict=True):
             self._listener.on_trial(subject.case, result)
             self._note_stray(subject, Failure.of(result))
-        return [result if Failure.of(result) in self._kept else None for result in results]
+        return [result if self._is_kept(Failure.of(result)) else None for result in results]
 
     def calibrate(self, start: Subject) -> bool:
         """Learn how the unreduced case shows its failure. Returns whether it does at all.
@@ -113,24 +129,28 @@ class Trials:
         run alone are taken for one fault's. A batch is compiled under other names and flags, in which some failures
         hide or look different; then every candidate is run alone.
         """
-        if Failure.of(first := self._results([start])[0]) == self.goal:
+        if self._is_kept(Failure.of(first := self._results([start])[0])):
             return True
         for _ in range(RUNS_ALONE):
             seen = Failure.of(self._run_alone(start))
             if seen and seen._replace(signature=self.goal.signature) == self.goal:
                 self._kept.add(seen)
-                self.alone = Failure.of(first) not in self._kept
+                self.alone = not self._is_kept(Failure.of(first))
                 return True
         return False
 
     def confirm(self, subject: Subject) -> Result | None:
         """The result, with its reproducer, if the subject shows the failure being kept when it is run alone."""
-        return self._confirm(subject, self._kept)
+        return self._confirm(subject, self._is_kept)
 
-    def _confirm(self, subject: Subject, failures: Collection[Failure]) -> Result | None:
+    def _is_kept(self, failure: Failure | None) -> bool:
+        is_alike = self._loosely and failure is not None and failure.loosened() == self.goal.loosened()
+        return is_alike or failure in self._kept
+
+    def _confirm(self, subject: Subject, is_sought: Callable[[Failure | None], bool]) -> Result | None:
         for attempt in range(RUNS_ALONE):
             result = self._run_alone(subject)
-            if Failure.of(result) in failures:
+            if is_sought(Failure.of(result)):
                 result = replace(result, confirmation=Confirmation.SOMETIMES if attempt else Confirmation.CONFIRMED)
                 return result.with_reproducer(subject.case, subject.expectation, self.target)
         return None
@@ -150,9 +170,9 @@ class Trials:
         return judge_observation(observation, subject.expectation, len(subject.case.points), self.target)
 
     def _note_stray(self, subject: Subject, failure: Failure | None) -> None:
-        if failure is None or failure in (*self._kept, *self._strays, *self._listener.ignored):
+        if failure is None or self._is_kept(failure) or failure in (*self._strays, *self._listener.ignored):
             return
         if len(self._strays) < MAX_STRAYS:
             self._strays.add(failure)
-            if result := self._confirm(subject, [failure]):
+            if result := self._confirm(subject, lambda seen: seen == failure):
                 self._listener.on_stray(subject.case, result)

@@ -71,6 +71,7 @@ def discover(
         replace(listener, on_trial=lambda *trial: trials.append(trial)),
         _MEMORIES.setdefault(target, Memory()),
         admits=lambda candidate: not holds(Survey(candidate.program), known),
+        loosely=True,
     )
     if reduction is None:
         return None
