@@ -9,6 +9,7 @@ from typing import NoReturn
 import click
 
 from fuzz.cli.add import add
+from fuzz.cli.bench import bench
 from fuzz.cli.check import check
 from fuzz.cli.compile import compile_case
 from fuzz.cli.conform import conform
@@ -42,6 +43,7 @@ from oracles.language.errors import InputError
         targets,
         conform,
         faults,
+        bench,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     epilog="Exit status: 0 nothing new, 1 findings, 2 bad usage or input, 3 the harness failed or checked nothing.",

@@ -44,6 +44,7 @@ class CauseRecord:
     respellings: list[str]
     component: str | None = None
     complaints: list[str] = field(default_factory=list)
+    cores: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, cause: Cause) -> "CauseRecord":
@@ -51,7 +52,7 @@ class CauseRecord:
         symptoms = dict.fromkeys((cause.study.symptom, *sorted(cause.symptoms)))
         named = [(each.target, each.kind.name.lower()) for each in symptoms]
         respellings, complaints = sorted(cause.study.respellings), sorted(cause.study.complaints)
-        return cls(sorted(cause.spared), named, respellings, cause.component, complaints)
+        return cls(sorted(cause.spared), named, respellings, cause.component, complaints, sorted(cause.study.cores))
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,7 +140,9 @@ class SavedFinding:
             return None
         symptoms = [Symptom(target, Kind[kind.upper()]) for target, kind in stored.symptoms]
         respellings, complaints = frozenset(stored.respellings), frozenset(stored.complaints)
-        study = Study(symptoms[0], respellings, self.record.blamed, (), complaints=complaints)
+        study = Study(
+            symptoms[0], respellings, self.record.blamed, (), complaints=complaints, cores=frozenset(stored.cores)
+        )
         family, spared = family_of(self.record.target), frozenset(stored.spared)
         return Cause(
             self.id, family, case, triggers_in(case.header), spared, frozenset(symptoms), study, stored.component

@@ -169,8 +169,6 @@ class _Mender:
         root = root_of(place)
         if not isinstance(root, s.Variable) or root.name not in self._scope:
             return True
-        if place is not root and self._draft.is_class(root.type):
-            return False
         return root.name not in self._mutable and root.name not in self._valueless
 
     def _usable(self) -> list[s.Variable]:

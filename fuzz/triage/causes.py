@@ -27,6 +27,7 @@ class Study:
     near_misses: tuple[Example, ...]
     shapes: tuple[Example, ...] = ()  # its reduced case, and those of its variants
     complaints: frozenset[str] = frozenset()  # of the compiler's verifier
+    cores: frozenset[str] = frozenset()  # a digest of what each shape reduces to if it may hold known triggers
 
     @property
     def has_enough_shapes(self) -> bool:
@@ -35,9 +36,8 @@ class Study:
     def joined(self, variant: "Study") -> "Study":
         near_misses = tuple(dict.fromkeys((*self.near_misses, *variant.near_misses)))[-MOST_NEAR_MISSES:]
         shapes = tuple(dict.fromkeys((*self.shapes, *variant.shapes)))
-        return replace(
-            self, near_misses=near_misses, shapes=shapes, complaints=self.complaints | variant.complaints
-        )
+        complaints, cores = self.complaints | variant.complaints, self.cores | variant.cores
+        return replace(self, near_misses=near_misses, shapes=shapes, complaints=complaints, cores=cores)
 
 
 @dataclass(frozen=True, slots=True)

@@ -32,6 +32,8 @@ MOST_STATEMENTS_STUDIED = 15
 # Each experiment changes one thing and keeps the meaning, so it says more than a trial. So does the
 # unreduced case, which the trigger had better match.
 EXPERIMENT_WEIGHT = 2
+# A case that is already reduced takes a few dozen.
+CORE_CANDIDATES = 200
 
 _MEMORIES: WeakKeyDictionary[Target, Memory] = WeakKeyDictionary()
 
@@ -88,7 +90,9 @@ def discover(
         (),
         frozenset(each.target for each in others if each.verdict is Verdict.PASS),
         symptoms_of(failures),
-        _study(subject, kept, target, tried, evidence),
+        _study(
+            subject, kept, target, tried, evidence, _core(subject.case, kept, target) if known else subject.case
+        ),
         target.component(subject.case),
     )
     prober, kin = Prober(target, kept, known), kin_of(cause)
@@ -130,9 +134,16 @@ def studied(cause: Cause, target: Target) -> Cause:
         return cause
     trials: list[tuple[Case, Result]] = []
     tried = experiments(subject, failure, target)
-    reduce_case(subject.case, failure, target, listener=Listener(on_trial=lambda *trial: trials.append(trial)))
+    core = _core(subject.case, failure, target, Listener(on_trial=lambda *trial: trials.append(trial)))
     evidence = [*trial_examples(trials, failure), *_examples(tried)]
-    return replace(cause, study=_study(subject, failure, target, tried, evidence))
+    return replace(cause, study=_study(subject, failure, target, tried, evidence, core))
+
+
+def _core(case: Case, failure: Result, target: Target, listener: Listener | None = None) -> Case:
+    """Known triggers hold a variant of their fault back from the shape that it would reduce to."""
+    memory = _MEMORIES.setdefault(target, Memory())
+    reduction = reduce_case(case, failure, target, Budget(CORE_CANDIDATES), listener, memory)
+    return reduction.case if reduction else case
 
 
 def _subject(cause: Cause) -> Subject | None:
@@ -158,13 +169,26 @@ def _respellings(tried: Sequence[Experiment]) -> frozenset[str]:
 
 
 def _study(
-    subject: Subject, failure: Result, target: Target, tried: Sequence[Experiment], evidence: Sequence[Example]
+    subject: Subject,
+    failure: Result,
+    target: Target,
+    tried: Sequence[Experiment],
+    evidence: Sequence[Example],
+    core: Case,
 ) -> Study:
     [symptom] = symptoms_of([failure])
     near_misses = tuple(dict.fromkeys(each for each in evidence if not each.failed and each.weight >= 1))
     shape = Example.of(subject.case.program, True, 1)
     blamed, complaints = blame(subject, failure, target), complaints_of(subject.case, failure, target)
-    return Study(symptom, _respellings(tried), blamed, near_misses, (shape,), complaints)
+    return Study(
+        symptom,
+        _respellings(tried),
+        blamed,
+        near_misses,
+        (shape,),
+        complaints,
+        frozenset([digest(print_declarations(core.program))]),
+    )
 
 
 def complaints_of(case: Case, failure: Result, target: Target) -> frozenset[str]:

@@ -25,6 +25,10 @@ def plainly_same(old: Cause, new: Cause) -> bool:
         return False
     if old.component or new.component:
         return old.component == new.component and new.study.symptom in old.symptoms
+    if old.study and _are_cured_apart(old.study, new.study):
+        return False
+    if old.study and old.study.cores & new.study.cores:
+        return True
     if old.study and old.study.respellings & new.study.respellings:
         return old.study.symptom.kind is new.study.symptom.kind or old.is_held_by(new.case)
     if old.study and (_by_one_pass(old.study, new.study) or _in_one_manner(old, new)):
@@ -33,6 +37,12 @@ def plainly_same(old: Cause, new: Cause) -> bool:
     holds = old.is_held_by(new.case) if old.triggers else new.is_held_by(old.case)
     holds = holds or any(wide.covers(narrow) for wide in new.triggers for narrow in old.triggers)
     return holds and new.study.symptom in old.symptoms
+
+
+def _are_cured_apart(old: Study, new: Study) -> bool:
+    """Whether each has a respelling that the other lacks. Where wild memory decides, a cure may be chance."""
+    is_steady = {old.symptom.kind, new.symptom.kind} <= {Kind.NUMBERS, Kind.LEAK}
+    return is_steady and bool(old.respellings - new.respellings and new.respellings - old.respellings)
 
 
 def _need_different_passes(old: Cause, new: Cause) -> bool:
@@ -55,9 +65,7 @@ def _by_one_pass(old: Study, new: Study) -> bool:
     A crash names a pass too, but often one that every program needs, and that has many faults.
     """
     is_blamed_alike = bool(new.blamed) and old.blamed == new.blamed
-    # Only two cures that differ tell cases apart: most wrong code from a pass is cured by chance, or not at all.
-    are_cured_apart = old.respellings and new.respellings and Kind.NUMBERS is old.symptom.kind is new.symptom.kind
-    return _are_wrong_code(old, new) and is_blamed_alike and _may_look_alike(old, new) and not are_cured_apart
+    return _are_wrong_code(old, new) and is_blamed_alike and _may_look_alike(old, new)
 
 
 def _in_one_manner(old: Cause, new: Cause) -> bool:

@@ -338,7 +338,7 @@ class ExpressionValidator(TypeValidator, ABC):
                 case _:
                     raise InvalidProgramError("only a variable, or a part of one, can be changed")
             place = base
-        if not self.binding(place.name).mutable and not instances:
+        if not self.binding(place.name).mutable:
             raise InvalidProgramError(f"'{place.name}' is a constant and cannot be changed")
         return [place.name, *reversed(steps)]
 

@@ -102,7 +102,7 @@ class FakeTarget(Target):
     def _picky(self, case):
         """Two faults, each with a plain trigger."""
         text = print_declarations(case.program)
-        if "repeat" in text and not (state() / "crash-is-fixed").exists():
+        if "repeat {" in text and not (state() / "crash-is-fixed").exists():
             return crash(case)
         return wrong(case) if re.search(r"\btanh\(", text) else right(case)
 

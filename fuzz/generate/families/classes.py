@@ -17,7 +17,7 @@ def write_instance(scope: Scope) -> bool:
         return False
     ensure_accumulator(scope)
     instance = scope.fresh("r", type_)
-    scope.emit(Declare(instance.name, type_, False, construct(scope, type_, operand)))
+    scope.emit(Declare(instance.name, type_, True, construct(scope, type_, operand)))
     fields = lead_parts(scope.draft, instance)
     field = scope.choices.pick(fields)
 

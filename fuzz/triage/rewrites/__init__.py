@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from fuzz.reduce.candidates import mended
 from fuzz.reduce.passes.spellings import PLAINER
-from fuzz.triage.rewrites import calls, control, cuts, optionals, spellings, values
+from fuzz.triage.rewrites import calls, captures, control, cuts, optionals, spellings, values
 from fuzz.triage.sites import Site
 from oracles.language.features import STORAGES
 from oracles.language.program import Program
@@ -53,6 +53,8 @@ REWRITES = (
     Rewrite("make the generic struct concrete", Reach.RESPELLING, values.concrete_struct),
     Rewrite("test for nil, and then unwrap with `!`", Reach.RESPELLING, optionals.binding_as_test),
     Rewrite("write `??` with a ternary", Reach.RESPELLING, optionals.coalescing_as_ternary),
+    Rewrite("run the deferred code at the end of its block", Reach.RESPELLING, captures.defer_at_the_end),
+    Rewrite("pass the nested function what it captures", Reach.RESPELLING, captures.captures_as_arguments),
     Rewrite("write the array function as a loop", Reach.RESPELLING, values.array_function_as_loop),
     Rewrite("write the repeats as an array literal", Reach.RESPELLING, values.repeats_as_literal),
     *(Rewrite(words, Reach.RESPELLING, partial(spellings.plainer, change)) for words, change in PLAINER.items()),

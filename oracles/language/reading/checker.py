@@ -55,7 +55,11 @@ class FileChecker:
                 return self.declarations.places[name]
             case Conformance(type_):
                 return self.declarations.places[type_]
-        return self.declarations.statement_places[id(culprit)][1]
+        places = self.declarations.statement_places
+        if id(culprit) in places:
+            return places[id(culprit)][1]
+        # A statement that was rebuilt keeps its line.
+        return next(place for statement, place in places.values() if statement.line == getattr(culprit, "line", 0))
 
     def _struct(self, struct: Struct) -> Struct:
         fields = [

@@ -34,7 +34,7 @@ from oracles.language.types import (
     Type,
     component_types,
 )
-from oracles.language.walk import descendants, is_stored
+from oracles.language.walk import descendants, is_stored, rewrite, root_of
 
 Statements = Iterator[s.Statement]
 
@@ -50,7 +50,22 @@ class BodyChecker(ExpressionChecker):
             for each in function.parameters
         )
         self.result = function.result
-        return replace(function, parameters=parameters, body=self._block(body.children[1:], gives_result=True))
+        checked = replace(function, parameters=parameters, body=self._block(body.children[1:], gives_result=True))
+        return self._with_instances_as_values(checked) if self.declarations.classes else checked
+
+    def _with_instances_as_values(self, function: Function) -> Function:
+        """In the tree, a variable through which an instance is changed is a `var`."""
+        places = (each.place for each in descendants(function) if isinstance(each, s.Assign | s.Append))
+        roots = (root_of(each) for each in places if not isinstance(each, s.Variable))
+        is_class = self.declarations.outline.is_class
+        changed = {each.name for each in roots if isinstance(each, s.Variable) and is_class(each.type)}
+
+        def restated(statement: s.Statement) -> s.Block:
+            if isinstance(statement, s.Declare) and statement.name in changed:
+                return (replace(statement, mutable=True),)
+            return (statement,)
+
+        return rewrite(function, on_statement=restated)
 
     def closure(self, node: Node) -> Operand:
         brace, *items = node.children

@@ -99,8 +99,9 @@ def test_a_fault_whose_case_is_fixed_explains_no_other_failure(gradsmith):
     [finding] = gradsmith(f"triage maths.swift {PICKY}").json["findings"]
     case = Path(finding["file"])
     case.write_text(case.read_text().replace("tanh(", "cosh("))
-    answer = gradsmith(f"run {PICKY} --seed 1 --programs 1 --without repeat --known gradsmith-out")
-    assert (answer.status, answer.json["verdicts"]) == (1, {"wrong-gradient": 1})
+    answer = gradsmith(f"run {PICKY} --seed 1 --programs 10 --features maths --known gradsmith-out")
+    assert answer.status == 1
+    assert [(each["verdict"], each["known"]) for each in answer.json["findings"]] == [("wrong-gradient", False)]
 
 
 def test_what_a_run_has_found_is_not_known_to_it_when_it_resumes(gradsmith):

@@ -102,3 +102,14 @@ def test_a_cause_with_shapes_enough_takes_further_failures_of_its_pass_unreduced
         cause = replace(next(steps).discovery.cause, triggers=())
         steps = Investigation([target], [cause], Budget(), Listener()).run(second, check_case(second, [target]))
         assert list(steps) == [Attributed(cause.id)]
+
+
+def test_one_leak_that_two_constructs_are_lowered_to_is_one_cause():
+    bodies = ("return [Tracked(x)][0].value", "let a: Tracked<Double>? = Tracked(x); return a!.value")
+    with NativeTarget("Onone", TargetOptions(faults=("array-literal-leak",))) as target:
+        found = Investigation([target], [], Budget(), Listener())
+        for case in map(case_with, bodies):
+            assert list(found.run(case, check_case(case, [target])))
+            found = Investigation([target], list(found.causes.values()), Budget(), Listener())
+    [cause] = found.causes.values()
+    assert cause.study.complaints == {"a value is never consumed in a pullback"}

@@ -8,10 +8,18 @@ from fuzz.triage.triggers import Trigger
 from tests.fuzz.compiler.programs import case_of
 
 
-def cause(function, kind, *, trigger=None, cures=(), blamed=None, component=None):
+def cause(function, kind, *, trigger=None, cures=(), blamed=None, component=None, complaints=(), cores=()):
     case = case_of(f"ENTRY(_ x: Double) -> Double {{ {function}(x) }}")
     symptom = Symptom("fake:right", kind)
-    study = Study(symptom, frozenset(cures), blamed, (), (Example.of(case.program, True, 1),))
+    study = Study(
+        symptom,
+        frozenset(cures),
+        blamed,
+        (),
+        (Example.of(case.program, True, 1),),
+        frozenset(complaints),
+        frozenset(cores),
+    )
     triggers = (Trigger.parse(trigger or f"a use of `{function}`"),)
     return Cause(function, "fake", case, triggers, frozenset(), frozenset([symptom]), study, component)
 
@@ -28,6 +36,17 @@ def cause(function, kind, *, trigger=None, cures=(), blamed=None, component=None
         (cause("sin", Kind.OVERRUN, cures=["a"]), cause("cos", Kind.OVERRUN, cures=["b"]), False),
         (cause("sin", Kind.OVERRUN), cause("cos", Kind.STRAY), False),
         (cause("sin", Kind.MISUSE), cause("cos", Kind.MISUSE), False),
+        (cause("sin", Kind.NUMBERS, cures=["a", "b"]), cause("cos", Kind.NUMBERS, cures=["a", "c"]), False),
+        (cause("sin", Kind.NUMBERS, cores=["1"]), cause("cos", Kind.NUMBERS, cores=["1"]), True),
+        (
+            cause("sin", Kind.LEAK, cures=["a"], cores=["1"]),
+            cause("cos", Kind.LEAK, cures=["b"], cores=["1"]),
+            False,
+        ),
+        (cause("sin", Kind.OVERRUN, cures=["a"]), cause("sin", Kind.MISUSE, cures=["a"]), False),
+        (cause("sin", Kind.STRAY, complaints=["a"]), cause("cos", Kind.NUMBERS, complaints=["a", "b"]), True),
+        (cause("sin", Kind.LEAK, complaints=["a"]), cause("sin", Kind.LEAK, complaints=["b"]), False),
+        (cause("sin", Kind.LEAK, complaints=["a"]), cause("sin", Kind.LEAK), False),
         (cause("sin", Kind.LEAK, component="heap"), cause("cos", Kind.LEAK, component="heap"), True),
         (cause("sin", Kind.LEAK, component="heap"), cause("sin", Kind.LEAK, component="stack"), False),
         (cause("sin", Kind.LEAK, component="heap"), cause("sin", Kind.NUMBERS, component="heap"), False),

@@ -1,6 +1,7 @@
 """Facts, triggers and rewrites. Nothing here is compiled."""
 
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,11 +16,12 @@ from fuzz.triage.fitting import Example, fit
 from fuzz.triage.rewrites import REWRITES, Reach
 from fuzz.triage.triggers import Trigger, holds
 from fuzz.triage.vocabulary import nouns_of
-from oracles.language.casefile import format_case, parse_case
+from oracles.language.casefile import format_case, parse_case, read_case
 from oracles.language.features import STORAGES
 from oracles.numeric import DEFAULT_BUDGET
 from tests.fuzz.compiler.programs import generated
 
+EVERYDAY = Path(__file__).parents[2] / "oracles" / "language" / "everyday"
 REUSED_ARM = Trigger.parse("a variable; is an arm of a ternary; is used again", "write the ternary with `if`")
 DECLARATIONS = """
 struct Late: Differentiable { var v: Double; @noDerivative var n: Int }
@@ -84,7 +86,14 @@ def subjects():
     )
     wide = [make_program(3, index, Profile(frozenset({"call", "custom-derivative"})))[0] for index in range(12)]
     stored = [case_with(f"[x, y][1] }}\n// storage: {each}\nfunc unused() {{") for each in STORAGES]
-    return [*(gate(each, DEFAULT_BUDGET) for each in (written, direct, *stored)), *generated(3, 25), *wide]
+    everyday = [read_case(EVERYDAY / f"{name}.swift") for name in ("library", "members")]
+    spelled = case_with(
+        "switch Choice(1) { case .one: return same(x); default: return y } }\n"
+        "@differentiable(reverse where T: Differentiable) func same<T>(_ v: T) -> T { v"
+    )
+    later = case_with("var a = x; func n() -> Double { y * x }; if true { defer { a *= y }; a += n() }; return a")
+    given = (written, direct, spelled, later, *stored, *everyday)
+    return [*(gate(each, DEFAULT_BUDGET) for each in given), *generated(3, 25), *wide]
 
 
 @pytest.mark.parametrize(

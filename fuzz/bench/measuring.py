@@ -1,0 +1,71 @@
+"""Runs each side of a comparison, and counts the CPU time of all its processes."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from fuzz.errors import HarnessError
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    count: int  # of programs, or of faults
+    cpu_seconds: float
+    details: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def rate(self) -> float:
+        return self.count / self.cpu_seconds
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    counted: str
+    alternative: str
+    ours: Side
+    theirs: Side
+
+    @property
+    def ratio(self) -> float | None:
+        return self.ours.rate / self.theirs.rate if self.theirs.count else None
+
+
+def run_script(script: str, folder: Path) -> tuple[bool, float]:
+    """Whether it succeeded, and its CPU time with that of all that it started."""
+    quiet = {"TMPDIR": str(folder), "SWIFT_BACKTRACE": "enable=no", "LLVM_DISABLE_SYMBOLIZATION": "1"}
+    with subprocess.Popen(
+        ["sh", "-c", script],
+        cwd=folder,
+        env=os.environ | quiet,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    ) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    return not status, usage.ru_utime + usage.ru_stime
+
+
+@contextmanager
+def command(*words: object, folder: Path) -> Iterator[dict[str, Any]]:
+    """Runs gradsmith while the block does, so that both sides meet the same load. Its JSON is filled in after."""
+    summary: dict[str, Any] = {}
+    with (folder / "summary.json").open("w+") as output, (folder / "errors.txt").open("w+") as errors:
+        line = [sys.executable, "-m", "fuzz", *map(str, words), "--json"]
+        with subprocess.Popen(line, cwd=folder, stdout=output, stderr=errors) as process:
+            try:
+                yield summary
+            except BaseException:
+                process.terminate()
+                raise
+        output.seek(0)
+        errors.seek(0)
+        if process.returncode not in (0, 1):
+            raise HarnessError(
+                f"gradsmith: a campaign of the benchmark failed: {' '.join(errors.read().split()[-40:])}"
+            )
+        summary.update(json.load(output))
