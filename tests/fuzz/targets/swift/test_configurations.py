@@ -39,6 +39,8 @@ def test_the_oracle_judges_a_fault_in_a_hand_written_derivative_that_is_right(sw
 
 
 def test_a_hand_written_derivative_that_only_rounds_worse_is_no_finding(swift):
-    text = square_with("return (x * x, { $0 * ((2 * x + 4) - 4) })").replace("@inline(never) @_optimize(none)", "")
+    text = square_with("return (x * x, { $0 * ((2 * x + 16) - 16) })").replace(
+        "@inline(never) @_optimize(none)", ""
+    )
     [result] = check_case(parse_case(f"// at: 0.1234567\n{IMPORT}{text}"), [swift()])
     assert (result.verdict, result.oracle) == (Verdict.PASS, "differences")
