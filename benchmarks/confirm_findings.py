@@ -1,4 +1,6 @@
-"""Builds and runs the stand-alone programs of a sample of a campaign's findings. Exits with 1 if any is false.
+"""Builds and runs the stand-alone programs of a campaign's findings, or of a corpus's faults.
+
+It takes a sample, and exits with 1 if any is false.
 
 Usage: python benchmarks/confirm_findings.py FOLDER [-n 30] [--seed 0]
 """
@@ -10,10 +12,15 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
 from random import Random
 
 import click
+
+from fuzz.case_files import MARKER
+from fuzz.replay.reports import failures_of, stated_faults
+from fuzz.target_cache import TargetCache
 
 QUICK_CRASHES = {"SWIFT_BACKTRACE": "enable=no", "LLVM_DISABLE_SYMBOLIZATION": "1"}
 # What a stand-alone program prints when it shows the fault. The other verdicts end it with a signal or a report.
@@ -54,6 +61,20 @@ def objection(home: Path, verdict: str) -> str | None:
     return None if EVIDENCE.get(verdict, "") in ended.stdout else f"it fails otherwise, with {ended.returncode}"
 
 
+def written_out(corpus: Path, folder: Path) -> dict[Path, str]:
+    """Lays out a corpus's stand-alone programs as a campaign does."""
+    verdicts = {}
+    with closing(TargetCache()) as targets:
+        for fault in stated_faults(corpus):
+            if not (failures := failures_of(fault, targets)):
+                raise click.ClickException(f"{fault.name} does not fail")
+            (home := folder / fault.name / "reproducer").mkdir(parents=True)
+            for name, text in failures[0].reproducer.items():
+                (home / name).write_text(text, encoding="utf-8")
+            verdicts[home.parent] = str(failures[0].verdict)
+    return verdicts
+
+
 @click.command(help=__doc__)
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("-n", "count", default=30, help="How many findings to take.")
@@ -64,6 +85,9 @@ def main(folder: Path, count: int, seed: int) -> None:
         for record in folder.glob("findings/*/finding.json")
         if (record.parent / "reproducer" / "reproduce.sh").exists()
     }
+    if not (folder / MARKER).exists():
+        scratch = click.get_current_context().with_resource(tempfile.TemporaryDirectory())
+        findings = written_out(folder, Path(scratch))
     if not findings:
         raise click.UsageError(f"{folder} holds no finding with a stand-alone program")
     chosen = sample(findings, count, Random(seed))

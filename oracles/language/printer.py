@@ -205,7 +205,12 @@ class _DeclarationPrinter:
         return f"\n\n{INDENT * depth}{self.derivative(function, depth)}" if function.custom_derivative else ""
 
     def derivative(self, function: Function, depth: int) -> str:
-        head = self._signature(replace(function, name=derivative_name(function), result=VOID))
+        parameters = function.parameters
+        if function.accessor is Accessor.SET:  # Swift takes the new value before a subscript's indices
+            parameters = (parameters[0], parameters[-1], *parameters[1:-1])
+        head = self._signature(
+            replace(function, name=derivative_name(function), parameters=parameters, result=VOID)
+        )
         return derivative_text(function, head, self.names, depth)
 
     def _signature(self, function: Function) -> str:

@@ -45,7 +45,8 @@ def markdown_summary(overview: Overview) -> str:
 def bug_report(item: Item) -> str:
     """Markdown, under the headings of the Swift project's issue template."""
     assert item.saved
-    files = {each.name: read_text(each) for each in sorted((item.saved.home / REPRODUCER).glob("reproduc*"))}
+    found = sorted((item.saved.home / REPRODUCER).glob("*"))
+    files = {each.name: read_text(each) for each in found if not each.match("batch-*")}
     return _render("bug_report.md", item=item, record=item.saved.record, reproducer=files)
 
 

@@ -21,6 +21,7 @@ def test_a_finding_is_new_until_someone_writes_in_its_case(gradsmith, leak):
     assert gradsmith("report out --json").json["junit"] == "out/junit.xml"
     assert (outcomes()[leak.parent.name], outcomes()["checked programs"]) == (["failure"], [])
     assert "3 new findings" in Path("out/summary.md").read_text()
+    assert Path(f"out/bug-reports/{leak.parent.name}.md").read_text().startswith("### Description")
 
     leak.write_bytes(b"\xef\xbb\xbf" + leak.read_bytes().replace(b"\n", b"\r\n") + b"// issue: javascript://x\r\n")
     gradsmith("report out")
