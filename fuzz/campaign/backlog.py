@@ -9,7 +9,6 @@ from collections.abc import Iterable
 from fuzz.campaign.explaining import Explain
 from fuzz.campaign.findings import Finding
 from fuzz.campaign.revisiting import Recheck, Revisit
-from fuzz.checking import Confirmation
 from fuzz.reduce import Budget, Failure
 from fuzz.triage.causes import Cause
 
@@ -60,8 +59,8 @@ class Backlog:
             self._checking += elapsed * under_way.total()
 
     def add(self, finding: Finding) -> bool:
-        """Returns false if it has been here before, or cannot be reduced."""
-        if finding.id in self._added or finding.lead.confirmation is Confirmation.IN_BATCH:
+        """Returns false if it has been here before."""
+        if finding.id in self._added:
             return False
         self._added.add(finding.id)
         heapq.heappush(self._queues[Failure.of(finding.lead)], (finding.statements or 0, finding.id, finding))

@@ -78,6 +78,7 @@ def make_finding(
         header = header_for(Header(description=(f"{verdict} on {lead.target}, in {origin}",)), confirmed, options)
         text = case.source or format_case(replace(case, header=header))
         code = case.source or print_declarations(case.program)
+    by_signature = by_signature or lead.confirmation is Confirmation.IN_BATCH  # no reduction will join these
     identity = (by_signature and _signatures(failures)) or (code, lead.target)
     finding_id = f"{verdict}-{digest(options.setting(family_of(lead.target)), lead.confirmation, identity)}"
     statements = count_statements(case.program) if isinstance(case, Case) else None

@@ -1,6 +1,6 @@
 """From a failure that nothing known explains to its cause: reduced, with a trigger, a workaround and a pass."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
@@ -22,7 +22,7 @@ from fuzz.triage.triggers import Trigger, holds
 from oracles.language.case import Case, Header
 from oracles.language.casefile import format_case, parse_case
 from oracles.language.printer import print_declarations
-from oracles.language.walk import count_statements
+from oracles.language.walk import count_statements, descendants
 from oracles.numeric import LARGE_BUDGET
 from oracles.observation import Observation
 from oracles.verdicts import Verdict
@@ -187,8 +187,16 @@ def _study(
         near_misses,
         (shape,),
         complaints,
-        frozenset([digest(print_declarations(core.program))]),
+        frozenset(_cores(core, failure)),
     )
+
+
+def _cores(core: Case, failure: Result) -> Iterator[str]:
+    """Two crashes with one signature and one shape are one, whatever their types."""
+    yield digest(print_declarations(core.program))
+    if kind_of(failure) is Kind.COMPILER and failure.judgement and failure.judgement.signature:
+        shape = [[type(node).__name__ for node in descendants(each)] for each in core.program.functions]
+        yield digest(failure.judgement.signature, shape)
 
 
 def complaints_of(case: Case, failure: Result, target: Target) -> frozenset[str]:

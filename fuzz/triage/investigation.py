@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
-from fuzz.checking import Result, check_batch
-from fuzz.reduce import Budget, Listener
+from fuzz.checking import Confirmation, Result, check_batch
+from fuzz.reduce import Budget, Failure, Listener
 from fuzz.reduce.candidates import gate
 from fuzz.reduce.configurations import ranked
 from fuzz.targets.base import Target
@@ -56,6 +56,11 @@ class Investigation:
         lessons = 0
         stuck: dict[Kind | None, str] = {}  # by kind of failure: a known cause that cannot be taken out of the case
         for failure in ranked(failures):
+            if failure.confirmation is Confirmation.IN_BATCH:
+                if not (cause := self._owner_of_signature(failure)):
+                    return
+                yield from self._credit(cause)
+                continue
             if (known := stuck.get(kind_of(failure))) and _explaining([self.causes[known]], failure):
                 continue
             if cause := self._owner_of_component(case, failure):
@@ -76,6 +81,17 @@ class Investigation:
             else:
                 yield from map(Attributed, self._showing(case, failure))
         self.is_complete = True
+
+    def _owner_of_signature(self, failure: Result) -> Cause | None:
+        """No experiment can be made on a failure that needs other programs, so its signature has to do."""
+        if not (seen := Failure.of(failure)) or not seen.signature:
+            return None
+        target = self._targets[failure.target]
+        for cause in _explaining([self._with_symptoms(each) for each in list(self.causes.values())], failure):
+            subject = gate(cause.case, LARGE_BUDGET)
+            if subject and Failure.of(next(check_batch([subject], [target], confirm=False))[0]) == seen:
+                return cause
+        return None
 
     def _owner_of_component(self, case: Case, failure: Result) -> Cause | None:
         """The cause that reduction would join it to, if that has shapes enough or came from a file."""

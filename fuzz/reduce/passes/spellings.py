@@ -7,7 +7,8 @@ from typing import Any
 from fuzz.reduce.editing import transform
 from oracles.language import syntax as s
 from oracles.language.program import SUBSCRIPT, Access, Field, Function, Generic, Parameter, Program, Struct
-from oracles.language.types import FunctionType, Throws
+from oracles.language.types import FunctionType, OptionalType, Throws
+from oracles.language.walk import descendants
 
 Change = Callable[[Any], Any]  # it gives back the same object where it does not apply
 
@@ -36,6 +37,14 @@ def _untyped_error(node: Any) -> Any:
     return _setting(FunctionType, "error", Throws.ANY)(node)
 
 
+def _without_idle_try(node: Any) -> Any:
+    if type(node) is not s.Attempt or any(type(each) in (s.Call, s.ValueCall) for each in descendants(node)):
+        return node
+    if node.type == node.value.type:
+        return node.value
+    return s.MakeOptional((node.value,), OptionalType(node.value.type))
+
+
 # By the words of its workaround.
 PLAINER: dict[str, Change] = {
     "write the `switch` with `if`": _setting(s.If, "switch", None),
@@ -50,6 +59,7 @@ PLAINER: dict[str, Change] = {
     "leave the tangent's type open": _setting(Generic, "tangent", None),
     "make the plain function type differentiable": _setting(FunctionType, "plain", False),
     "leave out the type of the error": _untyped_error,
+    "leave out the `try` of what cannot throw": _without_idle_try,
     "leave the callee's derivative to the compiler": _setting(Function, "custom_derivative", False),
     "remove the callee's `@inline`": _setting(Function, "inlining", None),
 }

@@ -1,6 +1,7 @@
 import re
 from dataclasses import replace
 
+from fuzz.checking import Confirmation
 from fuzz.checking_files import check_case
 from fuzz.reduce import Budget, Listener
 from fuzz.targets.base import TargetOptions
@@ -113,3 +114,15 @@ def test_one_leak_that_two_constructs_are_lowered_to_is_one_cause():
             found = Investigation([target], list(found.causes.values()), Budget(), Listener())
     [cause] = found.causes.values()
     assert cause.study.complaints == {"a value is never consumed in a pullback"}
+
+
+def test_a_crash_that_needs_its_batch_goes_to_the_known_case_with_its_signature(fakes):
+    causes, case = known(f"{LOOP}; return a", "a `repeat` loop"), case_with("return x")
+    failure = replace(check_case(case, [ScriptedTarget(crash)])[0], confirmation=Confirmation.IN_BATCH)
+
+    def explained(behaviour):
+        asked = Investigation([ScriptedTarget(failing_on(repeat=behaviour))], causes, Budget(), Listener())
+        return list(asked.run(case, [failure])), asked.is_complete
+
+    assert explained(crash) == ([Attributed(causes[0].id)], True)
+    assert explained(lambda each: replace(crash(each), signature="elsewhere")) == ([], False)

@@ -1,9 +1,12 @@
 """Forward mode, two modules, and files whose derivatives someone wrote."""
 
+from dataclasses import replace
+
 import pytest
 
 from fuzz.checking_files import check_case
 from oracles.language.casefile import parse_case, read_case
+from oracles.language.program import Accessor
 from oracles.numeric import evaluate
 from oracles.scenarios import MIXED, Contract, plan
 from oracles.verdicts import Verdict
@@ -44,3 +47,12 @@ def test_a_hand_written_derivative_that_only_rounds_worse_is_no_finding(swift):
     )
     [result] = check_case(parse_case(f"// at: 0.1234567\n{IMPORT}{text}"), [swift()])
     assert (result.verdict, result.oracle) == (Verdict.PASS, "differences")
+
+
+def test_swiftc_accepts_the_derivative_of_a_subscript_s_setter(swift):
+    text = """struct S: Differentiable { var a: Double; subscript(i: Int) -> Double { get { a } set { a = newValue } } }
+    @differentiable(reverse) func f(_ x: Double) -> Double { var s = S(a: 0); s[0] = x; return s.a }"""
+    program = case_of(text, "0.5").program
+    functions = tuple(replace(each, custom_derivative=each.accessor is Accessor.SET) for each in program.functions)
+    case = replace(case_of(text, "0.5"), program=replace(program, functions=functions), source=None)
+    assert check_case(case, [swift()], confirm=False)[0].verdict in (Verdict.PASS, Verdict.WRONG_GRADIENT)
