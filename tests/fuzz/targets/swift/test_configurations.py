@@ -50,7 +50,8 @@ def test_a_hand_written_derivative_that_only_rounds_worse_is_no_finding(swift):
 
 
 def test_swiftc_accepts_the_derivative_of_a_subscript_s_setter(swift):
-    text = """struct S: Differentiable { var a: Double; subscript(i: Int) -> Double { get { a } set { a = newValue } } }
+    text = """struct S: Differentiable { var a: Double
+      subscript(i: Int) -> Double { get { a } set { a = newValue } } }
     @differentiable(reverse) func f(_ x: Double) -> Double { var s = S(a: 0); s[0] = x; return s.a }"""
     program = case_of(text, "0.5").program
     functions = tuple(replace(each, custom_derivative=each.accessor is Accessor.SET) for each in program.functions)
