@@ -137,6 +137,11 @@ def _with_accessors(scope: Scope, struct: Struct) -> Struct:
         for each in struct.fields
     )
     struct = replace(struct, fields=tuple(fields))
+    fitting = [at for at, each in enumerate(struct.fields) if not each.no_derivative and struct.can_keep_old(at)]
+    if fitting and scope.maybe("field-keeps-old"):
+        observed = struct.fields[scope.choices.pick(fitting)]
+        changed = (replace(each, access=Access.KEEPS_OLD) if each is observed else each for each in struct.fields)
+        struct = replace(struct, fields=tuple(changed))
     return replace(struct, own_initializer=not struct.spells_initializer and scope.maybe("own-initializer"))
 
 

@@ -10,7 +10,7 @@ from fuzz.reduce.editing import POINTS, with_function
 from fuzz.triage.vocabulary import nouns_of
 from oracles.language import syntax as s
 from oracles.language.program import Function, Program
-from oracles.language.walk import map_children, named_children
+from oracles.language.walk import base_of, map_children, named_children
 
 
 class Site:
@@ -49,9 +49,9 @@ class Site:
 
     @property
     def root(self) -> Site:
-        """What is left of a place once fields, elements and subscripts are stripped."""
+        """The whole that is part of no other."""
         site = self
-        while isinstance(site.node, s.Member | s.Element | s.Subscript):
+        while base_of(site.node):
             site = site.parts[0]
         return site
 

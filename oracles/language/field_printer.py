@@ -6,23 +6,29 @@ from oracles.language.spelling import DIFFERENTIABLE, labelled, print_name, prin
 from oracles.language.statement_printer import INDENT
 from oracles.language.types import FunctionType
 
-# What follows a field's type. `{0}` is the name under which it is stored.
+# What follows a field's type. `{0}` is the name under which it is stored, and `{1}` the field before it.
 ACCESSORS = {
     Access.GET_AND_SET: "{{ get {{ {0} }} set {{ {0} = newValue }} }}",
     Access.MODIFY: "{{ get {{ {0} }} _modify {{ yield &{0} }} }}",
     Access.DID_SET: "{{ didSet {{}} }}",
     Access.WILL_SET: "{{ willSet {{}} }}",
+    Access.KEEPS_OLD: "{{ didSet {{ self.{1} = oldValue }} }}",
 }
 
 
-def field_lines(field: Field) -> list[str]:
+def field_lines(struct: Struct) -> list[str]:
+    before = ("", *(print_name(each.name) for each in struct.fields))
+    return [line for pair in zip(struct.fields, before, strict=False) for line in _lines(*pair)]
+
+
+def _lines(field: Field, before: str) -> list[str]:
     attributes = "@noDerivative " * field.no_derivative + f"@{WRAPPED} " * (field.access is Access.WRAPPED)
     keyword, type_ = "var" if field.mutable else "let", print_type(field.type)
     line = f"{attributes}{keyword} {print_name(field.name)}: {type_}"
     if field.access not in ACCESSORS:
         return [line]
     stored = [f"var {field.stored_name}: {type_}"] * (field.stored_name != field.name)
-    return [*stored, f"{line} {ACCESSORS[field.access].format(field.stored_name)}"]
+    return [*stored, f"{line} {ACCESSORS[field.access].format(field.stored_name, before)}"]
 
 
 def initializer_text(struct: Struct, program: Program) -> str:

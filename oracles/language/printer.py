@@ -161,7 +161,7 @@ class _DeclarationPrinter:
         protocols = sorted(self.conformances.get(struct.name, ()))
         if struct.differentiable and "Differentiable" not in self.program.implied_bounds(protocols):
             protocols.insert(0, "Differentiable")
-        fields = f"\n{INDENT}".join(line for field in struct.fields for line in field_lines(field))
+        fields = f"\n{INDENT}".join(field_lines(struct))
         members = [fields] * bool(fields)
         if struct.spells_initializer:
             members.append(initializer_text(struct, self.program))

@@ -87,7 +87,7 @@ class Function(Located):
 
 
 class Access(Enum):
-    """How a field is declared. It means the same in each way."""
+    """How a field is declared. It means the same in each way but the last."""
 
     STORED = auto()
     GET_AND_SET = auto()  # a computed property that stands for a stored one
@@ -95,6 +95,7 @@ class Access(Enum):
     DID_SET = auto()
     WILL_SET = auto()
     WRAPPED = auto()
+    KEEPS_OLD = auto()  # a `didSet` puts the old value in the field before it
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,6 +121,11 @@ class Struct:
     differentiable: bool = True
     is_class: bool = False
     own_initializer: bool = False  # it spells out the memberwise one even if it need not
+
+    def can_keep_old(self, position: int) -> bool:
+        return position > 0 and self.fields[position - 1] == Field(
+            self.fields[position - 1].name, self.fields[position].type
+        )
 
     @property
     def has_wrapper(self) -> bool:

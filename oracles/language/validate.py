@@ -123,6 +123,10 @@ def _check_struct(struct: Struct, program: Program) -> None:
         require(
             varies or field.access is Access.STORED, "accessors and wrappers of constant fields are not supported"
         )
+    require(
+        all(struct.can_keep_old(at) for at, each in enumerate(struct.fields) if each.access is Access.KEEPS_OLD),
+        "observers that write to anything but a plain field of their own type are not supported",
+    )
     is_plain = not (struct.generics or struct.is_class)
     require(is_plain or not struct.has_wrapper, "property wrappers in classes and generic types are not supported")
 

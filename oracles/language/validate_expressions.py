@@ -33,7 +33,7 @@ from oracles.language.types import (
     component_types,
     substitute,
 )
-from oracles.language.walk import descendants, inout_arguments, root_of
+from oracles.language.walk import base_of, descendants, inout_arguments, root_of
 
 
 class InvalidProgramError(Exception):
@@ -335,6 +335,8 @@ class ExpressionValidator(TypeValidator, ABC):
                     steps.append(position)
                 case s.Subscript(base):
                     steps.clear()  # writing an element claims the whole array
+                case s.Operation("unwrap", (base,)):
+                    steps.clear()
                 case _:
                     raise InvalidProgramError("only a variable, or a part of one, can be changed")
             place = base
@@ -344,8 +346,8 @@ class ExpressionValidator(TypeValidator, ABC):
 
     def _instances_above(self, place: s.Expression) -> list[s.Expression]:
         found = []
-        while isinstance(place, s.Member | s.Element | s.Subscript):
-            place = place.base
+        while base := base_of(place):
+            place = base
             found += [place] * self.program.is_class(place.type)
         return found
 

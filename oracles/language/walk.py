@@ -146,10 +146,17 @@ def declared_names(node: Node) -> tuple[str, ...]:
     return ()
 
 
+def base_of(part: Node) -> Expression | None:
+    """The whole of which it is a field, an element, or the unwrapped value."""
+    if isinstance(part, s.Member | s.Element | s.Subscript):
+        return part.base
+    return part.arguments[0] if isinstance(part, s.Operation) and part.primitive == "unwrap" else None
+
+
 def root_of(place: Expression) -> Expression:
-    """What is left once fields, elements and subscripts are stripped; for a place, its Variable."""
-    while isinstance(place, s.Member | s.Element | s.Subscript):
-        place = place.base
+    """The whole that is part of no other; for a place, its Variable."""
+    while base := base_of(place):
+        place = base
     return place
 
 

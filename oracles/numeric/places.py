@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 
+from oracles.language.program import Access
 from oracles.language.syntax import Element, Expression, Member, Subscript, Variable
 from oracles.language.types import StructType
+from oracles.language.walk import base_of
 from oracles.numeric.scope import Scope
 from oracles.numeric.values import Array, Code, Datum, Frame, constant
 
@@ -22,16 +24,22 @@ class Place:
         self._run = scope.linker.run
         self._steps: list[int | Code] = []
         self._is_constant = False  # whether what is stored here loses its derivative
-        while not isinstance(place, Variable):
-            assert isinstance(place, Member | Element | Subscript)
+        self._keep_old: list[bool] = []  # by step, from the inside out
+        while base := base_of(place):
             scope.operations += 1
+            keeps_old = False
             if isinstance(place, Member):
                 struct, position = field_of(place, scope)
                 self._is_constant |= not scope.linker.program.varying_fields(struct)[position]
+                keeps_old = scope.linker.program.struct_by_name[struct].fields[position].access is Access.KEEPS_OLD
                 self._steps.append(position)
+            elif isinstance(place, Subscript):
+                self._steps.append(translate(place.index, scope))
             else:
-                self._steps.append(place.position if isinstance(place, Element) else translate(place.index, scope))
-            place = place.base
+                self._steps.append(place.position if isinstance(place, Element) else 0)
+            self._keep_old.append(keeps_old)
+            place = base
+        assert isinstance(place, Variable)
         self._steps.reverse()
         self._variable = place.name
 
@@ -54,5 +62,7 @@ class Place:
             return value
         part = self._replaced(whole[path[0]], path[1:], value)
         parts = whole.copied(self._run) if isinstance(whole, Array) else whole.copy()
+        if self._keep_old[len(path) - 1]:
+            parts[path[0] - 1] = parts[path[0]]
         parts[path[0]] = part
         return Array.of(parts) if isinstance(whole, Array) else parts

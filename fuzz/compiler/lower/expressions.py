@@ -69,6 +69,9 @@ def lower_place(body: Body, node: syntax.Expression) -> Place:
     type_ = body.lower_type(node.type)
     if isinstance(node, syntax.Variable):
         return Place(node.name, (), type_)
+    if isinstance(node, syntax.Operation):  # a forced unwrapping
+        outer = lower_place(body, node.arguments[0])
+        return Place(outer.variable, (*outer.accessors, None), type_)
     assert isinstance(node, syntax.Member | syntax.Element | syntax.Subscript)
     outer = lower_place(body, node.base)
     accessor = lower_expression(body, node.index) if isinstance(node, syntax.Subscript) else _position(body, node)

@@ -7,8 +7,9 @@ from fuzz.compiler.ir import ops
 from fuzz.compiler.ir.core import Value
 from fuzz.compiler.ir.types import Type, as_array, as_tuple
 from fuzz.compiler.lower.body import Body
+from fuzz.compiler.lower.optionals import unwrapped
 
-Accessor = int | Value  # an element's position, or an array's index
+Accessor = int | Value | None  # an element's position, an array's index, or the unwrapping of an Optional
 
 
 class Place(NamedTuple):
@@ -49,6 +50,8 @@ def _updated(
     if not accessors:
         return change(whole)
     accessor, *inner = accessors
+    if accessor is None:
+        return body.emit(ops.ARRAY, [_updated(body, unwrapped(body, whole), inner, place, change)], whole.type)
     if isinstance(accessor, Value):
         element = body.emit(ops.ELEMENT, [whole, accessor], as_array(whole.type).element)
         changed = _updated(body, element, inner, place, change)

@@ -161,10 +161,9 @@ def _assigned(body: Body, loop: syntax.Statement) -> dict[str, None]:
     """The names of the variables that a loop may write, in order."""
     names: dict[str, None] = {}
     for place in _written_places(body.module.program, loop):
-        while isinstance(place, syntax.Member | syntax.Element | syntax.Subscript):
-            place = place.base
-        assert isinstance(place, syntax.Variable)
-        names[place.name] = None
+        variable = walk.root_of(place)
+        assert isinstance(variable, syntax.Variable)
+        names[variable.name] = None
     return names
 
 

@@ -14,8 +14,8 @@ from fuzz.generate.palette import differentiable_type
 from fuzz.generate.rules import statement_rule
 from fuzz.generate.scope import Binding, Scope
 from fuzz.generate.shapes import varying_parts
-from fuzz.generate.values import condition, literal, operand, value
-from fuzz.generate.writes import declare, ensure_accumulator, keep
+from fuzz.generate.values import condition, leaf, literal, operand, value
+from fuzz.generate.writes import accumulate, declare, ensure_accumulator, keep
 from oracles.language.program import Parameter
 from oracles.language.switches import breaks
 from oracles.language.syntax import (
@@ -113,6 +113,26 @@ def optional_set_later(scope: Scope) -> bool:
         test, before = condition(scope), scope.unread.copy()
         scope.emit(If(test, nested_block(scope, set_it)))
         rejoin(scope, before)
+    unwrap(scope, variable)
+    return True
+
+
+@statement_rule("optional", room=5, nests=True)
+def changed_in_place(scope: Scope) -> bool:
+    """`o! += x`, and its kin."""
+    ensure_accumulator(scope)
+    type_ = differentiable_type(scope)
+    variable = hold(scope, _some(value(scope, type_, 1)), mutable=True)
+    _meanwhile(scope)
+
+    def change() -> None:
+        accumulate(scope, Operation("unwrap", (variable,), type_), [leaf(scope, type_)])
+        scope.mark_read(variable)
+
+    if scope.has("for") and can_loop(scope) and scope.flip():
+        for_loop(scope, change)
+    else:
+        change()
     unwrap(scope, variable)
     return True
 

@@ -244,8 +244,9 @@ class Declarations:
         if others or initializer.children or not (isinstance(name, Token) and annotation.children):
             raise unsupported(block, "such properties")
         fields = self.fields.get(getattr(place.owner, "name", ""), [])
-        access, type_ = access_of(name, block), self.types.resolve(annotation.children[0], place)
-        if access in (Access.DID_SET, Access.WILL_SET) and not prefixes.children:
+        access = access_of(name, fields[-1].name if fields else "", block)
+        type_ = self.types.resolve(annotation.children[0], place)
+        if access in (Access.DID_SET, Access.WILL_SET, Access.KEEPS_OLD) and not prefixes.children:
             fields.append(Stored(name, place, type_, None, True, access=access))
         elif access and fields and (fields[-1].name, fields[-1].annotation) == (f"stored_{name}", type_):
             fields[-1] = replace(fields[-1], name=name, access=access)

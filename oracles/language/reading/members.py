@@ -19,7 +19,7 @@ def words_of(node: Node | Token | None) -> list[str]:
     return [word for child in node.children for word in words_of(child)] if node else []
 
 
-def access_of(name: str, block: Node) -> Access | None:
+def access_of(name: str, before: str, block: Node) -> Access | None:
     """How a property with these accessors declares a field. None if it is computed in some other way."""
     stored = f"stored_{name}"
     forms = {
@@ -27,6 +27,8 @@ def access_of(name: str, block: Node) -> Access | None:
         ("get", stored, "_modify", "yield", "&", stored): Access.MODIFY,
         ("didSet",): Access.DID_SET,
         ("willSet",): Access.WILL_SET,
+        ("didSet", before, "=", "oldValue"): Access.KEEPS_OLD,
+        ("didSet", "self", before, "=", "oldValue"): Access.KEEPS_OLD,
     }
     return forms.get(tuple(words_of(block)))
 
@@ -40,7 +42,10 @@ def accessor_functions(
         items = [Node("accessor", [Node("prefixes", []), name.update(value="get"), Node("details", []), block])]
     for item in items:
         if item.data != "accessor" or item.children[1] not in ("get", "set"):
-            raise unsupported(item, "observers that do anything, and accessors other than `get` and `set`,")
+            raise unsupported(
+                item,
+                "observers that do anything but keep `oldValue`, and other accessors,",
+            )
         own, word, details, body = item.children
         attributes, parameters, is_setter = [*prefixes.children, *own.children], list(indices), word == "set"
         if is_setter:

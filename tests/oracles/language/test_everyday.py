@@ -20,11 +20,11 @@ VALUES = {
     "generics": 7.606530659712633,
     "layout": 24.8125,
     "library": 9.47875,
-    "members": 2.75,
+    "members": 2.8203125,
     "switches": -0.375,
     "literals": 104447.48476566286,
     "loops": 40.37393638413341,
-    "optionals": 112.375,
+    "optionals": 111.625,
     "tracked": -0.10583877563476562,
     "types": 163.40789844087914,
 }

@@ -27,11 +27,19 @@ struct Segment: Differentiable {
   }
 }
 
+struct History: Differentiable {
+  var last: Double
+  var now: Double { didSet { last = oldValue } }
+}
+
 func f(_ x: Double, _ y: Double) -> Double {
   var s = Segment(start: y, end: x)
   s.length = 3
   s[0] = s[1] * y
   s.end *= x
+  var history = [History(last: 0, now: x)]
+  history[0].now *= y
+  s.start += history[0].last * history[0].now
   let cell = Cell(x, uses: 1)
   cell.value += s.middle
   return cell.value + Cell(y, uses: 0).current * s[0.25, scaled: x]

@@ -40,6 +40,9 @@ func f(_ x: Double, _ y: Double) -> Double {
   }
   let pair: Pair? = Pair(left: x, right: y), none = Optional<Pair>.none
   total += (pair?.left ?? 0) * pair!.right! + (none?.left ?? 7)
+  var changed: Pair? = Pair(left: y, right: x)
+  changed!.right! *= y
+  total += changed!.right!
   let listed: [Double?] = [x, nil, .some(2)]
   if listed[1] == nil && nil != listed[2] { total -= listed[2]!*first(listed[1], or: y) }
   if let both = y < 0 ? [x, y] : nil { total += both[1] } else { total = 0 }
