@@ -11,7 +11,7 @@ from fuzz.reduce import Budget, Failure, Listener, Memory, header_for, reduce_ca
 from fuzz.reduce.candidates import gate
 from fuzz.targets.base import Target
 from fuzz.triage.causes import Cause, Study
-from fuzz.triage.experiments import Experiment, cures, experiments
+from fuzz.triage.experiments import Experiment, cures, experiments, nouns_respelled
 from fuzz.triage.facts import Survey
 from fuzz.triage.fitting import Example
 from fuzz.triage.learning import learn_trigger, trial_examples, widen_trigger
@@ -95,10 +95,11 @@ def discover(
         ),
         target.component(subject.case),
     )
-    prober, kin = Prober(target, kept, known), kin_of(cause)
-    trigger = (
-        widen_trigger(subject.case, evidence, kin, prober) if kin else learn_trigger(subject.case, evidence, prober)
-    )
+    prober, kin, likely = Prober(target, kept, known), kin_of(cause), nouns_respelled(tried)
+    if kin:
+        trigger = widen_trigger(subject.case, evidence, kin, prober, likely)
+    else:
+        trigger = learn_trigger(subject.case, evidence, prober, likely)
     cure = _best_cure(tried, trigger)
     trigger = replace(trigger, cure=cure.rewrite.words if cure else None)
 
@@ -192,11 +193,12 @@ def _study(
 
 
 def _cores(core: Case, failure: Result) -> Iterator[str]:
-    """Two crashes with one signature and one shape are one, whatever their types."""
+    """The same parts in another order are one fault, and at other types too if they crash with one signature."""
+    nodes = [node for function in core.program.functions for node in descendants(function)]
     yield digest(print_declarations(core.program))
+    yield digest(kind_of(failure), sorted(f"{type(node).__name__} {getattr(node, 'type', '')}" for node in nodes))
     if kind_of(failure) is Kind.COMPILER and failure.judgement and failure.judgement.signature:
-        shape = [[type(node).__name__ for node in descendants(each)] for each in core.program.functions]
-        yield digest(failure.judgement.signature, shape)
+        yield digest(failure.judgement.signature, sorted(type(node).__name__ for node in nodes))
 
 
 def complaints_of(case: Case, failure: Result, target: Target) -> frozenset[str]:

@@ -12,6 +12,7 @@ from fuzz.reduce.drafts import case_of, draft_of
 from fuzz.targets.base import Target
 from fuzz.triage.facts import Survey
 from fuzz.triage.rewrites import REWRITES, Reach, Rewrite
+from fuzz.triage.sites import Site
 from fuzz.triage.symptoms import shows
 from oracles.language.case import Case
 from oracles.language.casefile import format_case
@@ -24,6 +25,7 @@ MOST_EXPERIMENTS = 80
 @dataclass(frozen=True, slots=True)
 class Experiment:
     rewrite: Rewrite
+    site: Site
     case: Case
     failed: bool
     same_meaning: bool
@@ -32,10 +34,10 @@ class Experiment:
 def experiments(subject: Subject, failure: Result, target: Target) -> list[Experiment]:
     """Those that had a clear outcome, the least intrusive first."""
     variants = list(islice(_variants(subject.case, target), MOST_EXPERIMENTS))
-    results = check_batch([variant for _, variant in variants], [target], confirm=False)
+    results = check_batch([variant for *_, variant in variants], [target], confirm=False)
     return [
-        Experiment(rewrite, variant.case, failed, _means_the_same(variant, subject))
-        for (rewrite, variant), [result] in zip(variants, results, strict=True)
+        Experiment(rewrite, site, variant.case, failed, _means_the_same(variant, subject))
+        for (rewrite, site, variant), [result] in zip(variants, results, strict=True)
         if (failed := shows(result, failure)) is not None
     ]
 
@@ -44,7 +46,13 @@ def cures(tried: Sequence[Experiment]) -> list[Experiment]:
     return [each for each in tried if not each.failed and each.same_meaning]
 
 
-def _variants(case: Case, target: Target) -> Iterator[tuple[Rewrite, Subject]]:
+def nouns_respelled(tried: Sequence[Experiment]) -> frozenset[str]:
+    """Of the expressions that a sister construct cures. The fault is likelier there than next to them."""
+    sites = (each.site for each in cures(tried) if each.rewrite.reach is Reach.RESPELLING)
+    return frozenset(site.nouns[0] for site in sites if not site.is_statement)
+
+
+def _variants(case: Case, target: Target) -> Iterator[tuple[Rewrite, Site, Subject]]:
     survey, seen = Survey(draft_of(case)), {format_case(case)}
     for rewrite in REWRITES:
         for site in survey.analysed_sites() if rewrite.reach is not Reach.CUT else ():
@@ -56,7 +64,7 @@ def _variants(case: Case, target: Target) -> Iterator[tuple[Rewrite, Subject]]:
                     and (text := format_case(variant.case)) not in seen
                 ):
                     seen.add(text)
-                    yield rewrite, variant
+                    yield rewrite, site, variant
 
 
 def _means_the_same(variant: Subject, original: Subject) -> bool:

@@ -4,7 +4,7 @@ A program is taken to fail if any one of its sites matches. The evidence is nois
 never run, and a failure may have another cause. So examples have weights, and each fact must earn its place.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +26,8 @@ INCIDENTAL_MARKUP = 2
 # A tiny case has few near misses, so "a literal" may fit as well as the truth. But steering rewrites every site
 # that matches, so each match in one program beyond the first few has a cost.
 FREE_MATCHES, COST_OF_A_MATCH = 8, 0.2
+# What a trigger gains by having one of the `likely` nouns.
+LIKELY_NOUN = 3.0
 
 _Rank = tuple[float, int, int]  # the least is best: the loss, less the examples matched, how far off the facts are
 
@@ -44,7 +46,9 @@ class Example(NamedTuple):
         return any(trigger.noun in site and site.issuperset(trigger.facts) for site in self.sites)
 
 
-def fit(program: Program, examples: Sequence[Example], cost: float = COST_OF_A_FACT) -> Trigger:
+def fit(
+    program: Program, examples: Sequence[Example], cost: float = COST_OF_A_FACT, likely: Collection[str] = ()
+) -> Trigger:
     """It matches a site in one of the program's bodies, since only those can be rewritten.
 
     A higher cost for each fact gives a bolder guess. Of equally good ones it is the widest, since experiments soon
@@ -56,7 +60,12 @@ def fit(program: Program, examples: Sequence[Example], cost: float = COST_OF_A_F
     anchors = {survey.facts(site): len(site.nouns) for site in sites}
     table = _Table([Example.of(program, True, 1), *examples], [fact for facts in anchors for fact in facts], cost)
     fits = (each for facts, nouns in anchors.items() for each in table.fits(facts[:nouns], facts[nouns:]))
-    return min(fits, key=lambda each: each[0])[1]
+
+    def rank(found: tuple[tuple[_Rank, int], Trigger]) -> tuple[float, int, int, int]:
+        ((loss, width, distance), breadth), trigger = found
+        return loss - LIKELY_NOUN * (trigger.noun in likely), width, distance, breadth
+
+    return min(fits, key=rank)[1]
 
 
 class _Table:

@@ -202,9 +202,22 @@ class _Liveness:
         for part in reversed(parts):
             useful = whole.useful and _carries(part, whole)
             live = self._expression(part, live, useful, useful and whole.always_useful)
+        if not whole.is_statement:
+            _note_waiting(parts)
         return live
 
     @staticmethod
     def _note_writes(site: Site, names: Sequence[str], live: _Live) -> None:
         site.useful |= not live.on_some_path.isdisjoint(names)
         site.always_useful |= not live.on_every_path.isdisjoint(names)
+
+
+def _note_waiting(operands: Sequence[Site]) -> None:
+    """In `x + g(x)` the first `x` is used after the second, once the call has ended."""
+    waiting: set[str] = set()
+    for operand in operands:
+        if isinstance(operand.node, s.Variable):
+            waiting.add(operand.node.name)
+            continue
+        for site in operand.and_below() if waiting else ():
+            site.used_again |= isinstance(site.node, s.Variable) and site.node.name in waiting

@@ -66,7 +66,8 @@ class Investigation:
             if cause := self._owner_of_component(case, failure):
                 yield from self._credit(cause)
                 continue
-            while lead := self._unexplained(case, failure):
+            named_elsewhere = frozenset(self._credited)
+            while lead := self._unexplained(case, failure, named_elsewhere):
                 if cause := self._owner_of_complaints(*lead) or self._owner_of_many_shapes(*lead):
                     yield from self._credit(cause)
                     break
@@ -141,15 +142,19 @@ class Investigation:
         ]
         return [cause for cause in map(self._with_symptoms, held) if cause.symptoms]
 
-    def _unexplained(self, case: Case, failure: Result) -> tuple[Case, Result] | None:
+    def _unexplained(
+        self, case: Case, failure: Result, named_elsewhere: frozenset[str]
+    ) -> tuple[Case, Result] | None:
         """The form of the case to reduce next, with its failure. None if known causes are all that it holds."""
         suspects = self._suspects(case, failure)
         rest, result = self._without(case, suspects, failure, confirm=True)
         if result.is_finding:
             # Where a trigger could not be taken out, reducing would only find its cause again.
             return None if any(each.is_held_by(rest) for each in _explaining(suspects, result)) else (rest, result)
-        # A known trigger may hide a narrower fault, which gives itself away by another symptom.
-        return None if result.was_checked and _explaining(suspects, failure) else (case, failure)
+        # A known trigger may hide a narrower fault, which gives itself away by another symptom. But one
+        # that fails this very program on another configuration is likelier to have changed its symptom.
+        is_explained = _explaining(suspects, failure) or any(each.id in named_elsewhere for each in suspects)
+        return None if result.was_checked and is_explained else (case, failure)
 
     def _showing(self, case: Case, failure: Result) -> list[str]:
         """Of the causes that it holds, those not yet named that make it fail with the others taken out."""

@@ -39,25 +39,31 @@ def trial_examples(trials: Sequence[tuple[Case, Result]], failure: Result) -> li
     ]
 
 
-def learn_trigger(case: Case, evidence: Iterable[Example], prober: Prober) -> Trigger:
+def learn_trigger(case: Case, evidence: Iterable[Example], prober: Prober, likely: frozenset[str]) -> Trigger:
     """Each guess is tried on fresh programs that hold it."""
     examples, tried = list(evidence), set()
     for cost in COSTS:
-        if (guess := fit(case.program, examples, cost)) not in tried:
+        if (guess := fit(case.program, examples, cost, likely)) not in tried:
             tried.add(guess)
             outcomes = prober.probe(guess, PROBES_OF_A_GUESS)
             examples += [Example.of(each.program, failed, 1 if failed else LARGE_PASS) for each, failed in outcomes]
-    return fit(case.program, examples)
+    return fit(case.program, examples, likely=likely)
 
 
-def widen_trigger(case: Case, evidence: Iterable[Example], kin: Study, prober: Prober) -> Trigger:
+def widen_trigger(
+    case: Case, evidence: Iterable[Example], kin: Study, prober: Prober, likely: frozenset[str]
+) -> Trigger:
     """For a variant of a cause: one that matches the earlier shapes too, unless fresh programs refute that."""
     examples = [*evidence, *kin.near_misses]
     weight = max(LEAST_VARIANT_WEIGHT, VARIANT_SHARE * sum(each.weight for each in examples if not each.failed))
     examples += (each._replace(weight=weight) for each in kin.shapes)
     for _ in range(MOST_REFUTATIONS):
-        outcomes = prober.probe(guess := fit(case.program, examples, COSTS[1]), PROBES_OF_A_GUESS)
+        guess = fit(case.program, examples, COSTS[1], likely)
+        # A right trigger may seldom fail, and one that is too wide costs little if its sites are only respelled.
+        if guess.noun in likely and guess.facts and len(kin.shapes) > 1:
+            return guess
+        outcomes = prober.probe(guess, PROBES_OF_A_GUESS)
         if len(outcomes) < FEWEST_TO_REFUTE or any(failed for _, failed in outcomes):
             return guess
         examples += [Example.of(each.program, False, weight * len(kin.shapes) / 2) for each, _ in outcomes]
-    return fit(case.program, examples, COSTS[1])
+    return fit(case.program, examples, COSTS[1], likely)

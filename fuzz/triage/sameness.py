@@ -27,7 +27,7 @@ def plainly_same(old: Cause, new: Cause) -> bool:
         return old.component == new.component and new.study.symptom in old.symptoms
     if old.study and _are_cured_apart(old.study, new.study):
         return False
-    if old.study and old.study.cores & new.study.cores:
+    if old.study and old.study.cores & new.study.cores and not _may_have_slid(old.study, new.study):
         return True
     if old.study and old.study.respellings & new.study.respellings:
         return old.study.symptom.kind is new.study.symptom.kind or old.is_held_by(new.case)
@@ -43,6 +43,11 @@ def _are_cured_apart(old: Study, new: Study) -> bool:
     """Whether each has a respelling that the other lacks. Where wild memory decides, a cure may be chance."""
     is_steady = {old.symptom.kind, new.symptom.kind} <= {Kind.NUMBERS, Kind.LEAK}
     return is_steady and bool(old.respellings - new.respellings and new.respellings - old.respellings)
+
+
+def _may_have_slid(old: Study, new: Study) -> bool:
+    """With known triggers allowed, one wrong gradient may reduce to another. A cure of its own gives that away."""
+    return new.symptom.kind is Kind.NUMBERS and bool(new.respellings) and not new.respellings & old.respellings
 
 
 def _need_different_passes(old: Cause, new: Cause) -> bool:

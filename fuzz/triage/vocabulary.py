@@ -88,7 +88,7 @@ ACCESSES = {
     Access.MODIFY: ("has accessors", "is computed", "has `_modify`"),
     Access.DID_SET: ("has accessors", "has an observer", "has `didSet`"),
     Access.WILL_SET: ("has accessors", "has an observer", "has `willSet`"),
-    Access.KEEPS_OLD: ("has accessors", "has an observer", "has `didSet`", "has an observer that writes"),
+    Access.KEEPS_OLD: ("has accessors", "has an observer", "has `didSet`", "has an observer with effects"),
     Access.WRAPPED: ("has accessors", "has a property wrapper"),
 }
 # What a part is to the node that holds it, by the field. The two arms of a branch are not told apart.

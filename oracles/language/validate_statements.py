@@ -219,7 +219,7 @@ class BodyValidator(ExpressionValidator):
         if assign.primitive is not None:
             combined = self.rules.result_of(assign.primitive, place.type) if assign.primitive in _COMPOUND else None
             require(combined is not None, "this compound assignment does not apply to its operands")
-        elif place == assign.value:
+        elif place == (assign.value.value if isinstance(assign.value, s.Attempt) else assign.value):
             require(not is_stored(place), "a variable is assigned to itself")
         elif isinstance(place, s.Variable) and self._initializes(place):
             return

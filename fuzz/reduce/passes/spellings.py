@@ -37,6 +37,13 @@ def _untyped_error(node: Any) -> Any:
     return _setting(FunctionType, "error", Throws.ANY)(node)
 
 
+_without_accessors = _setting(Field, "access", Access.STORED)
+
+
+def _as_stored(node: Any) -> Any:
+    return node if getattr(node, "access", None) is Access.KEEPS_OLD else _without_accessors(node)
+
+
 def _without_idle_try(node: Any) -> Any:
     if type(node) is not s.Attempt or any(type(each) in (s.Call, s.ValueCall) for each in descendants(node)):
         return node
@@ -52,7 +59,7 @@ PLAINER: dict[str, Change] = {
     "write the `if` expression as a ternary": _setting(s.Ternary, "as_if", False),
     "make the class a struct": _setting(Struct, "is_class", False),
     "leave the initializer to the compiler": _setting(Struct, "own_initializer", False),
-    "make the field a plain stored one": _setting(Field, "access", Access.STORED),
+    "make the field a plain stored one": _as_stored,
     "make the accessor a method": _as_method,
     "leave out the `wrt:`": _setting(Parameter, "outside_wrt", False),
     "move the bounds out of the attribute": _setting(Function, "conditional", False),
@@ -63,11 +70,13 @@ PLAINER: dict[str, Change] = {
     "leave the callee's derivative to the compiler": _setting(Function, "custom_derivative", False),
     "remove the callee's `@inline`": _setting(Function, "inlining", None),
 }
+# The reducer need not keep the meaning.
+_SIMPLER = (*PLAINER.values(), _without_accessors)
 
 
 def respell_all(draft: Program) -> Iterator[Program]:
     """One kind of change, wherever it applies."""
-    for change in PLAINER.values():
+    for change in _SIMPLER:
         if (new := respelled(draft, change, lambda _: True)) is not draft:
             yield new
 
@@ -75,7 +84,7 @@ def respell_all(draft: Program) -> Iterator[Program]:
 def respell_each(draft: Program) -> Iterator[Program]:
     nodes: list[object] = []
     transform(draft, lambda old, _: nodes.append(old) or old)  # type: ignore[func-returns-value]
-    for change in PLAINER.values():
+    for change in _SIMPLER:
         for node in (each for each in nodes if change(each) is not each):
             yield respelled(draft, change, {id(node)}.__contains__)
 

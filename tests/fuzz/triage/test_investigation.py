@@ -7,9 +7,11 @@ from fuzz.reduce import Budget, Listener
 from fuzz.targets.base import TargetOptions
 from fuzz.targets.native.target import NativeTarget
 from fuzz.triage import investigation
+from fuzz.triage.causes import Study
 from fuzz.triage.investigation import Attributed, Investigation, Learned
 from fuzz.triage.known import known_among
 from fuzz.triage.recognition import recognize
+from fuzz.triage.symptoms import symptoms_of
 from oracles.language.printer import print_declarations
 from tests.fuzz.compiler.programs import case_of
 from tests.fuzz.fakes import ScriptedTarget, crash, right, wrong
@@ -126,3 +128,18 @@ def test_a_crash_that_needs_its_batch_goes_to_the_known_case_with_its_signature(
 
     assert explained(crash) == ([Attributed(causes[0].id)], True)
     assert explained(lambda each: replace(crash(each), signature="elsewhere")) == ([], False)
+
+
+def test_a_cause_may_show_in_another_way_on_another_configuration(fakes):
+    causes, case = known(f"{LOOP}; return a", "a `repeat` loop"), case_with(f"{LOOP}; return cos(a)")
+    targets = [ScriptedTarget(failing_on(repeat=wrong)), ScriptedTarget(failing_on(repeat=crash))]
+    targets[1].configuration = "narrow"
+    failures = check_case(case, targets)
+    seen = replace(
+        causes[0],
+        spared=frozenset(),
+        symptoms=symptoms_of(failures[:1]),
+        study=Study(*symptoms_of(failures[:1]), frozenset(), None, ()),
+    )
+    asked = Investigation(targets, [seen], Budget(candidates=0), Listener())
+    assert (list(asked.run(case, failures)), asked.is_complete) == ([Attributed(seen.id)], True)

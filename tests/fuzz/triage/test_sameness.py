@@ -43,6 +43,7 @@ def cause(function, kind, *, trigger=None, cures=(), blamed=None, component=None
             cause("cos", Kind.LEAK, cures=["b"], cores=["1"]),
             False,
         ),
+        (cause("sin", Kind.NUMBERS, cores=["1"]), cause("cos", Kind.NUMBERS, cures=["a"], cores=["1"]), False),
         (cause("sin", Kind.OVERRUN, cures=["a"]), cause("sin", Kind.MISUSE, cures=["a"]), False),
         (cause("sin", Kind.STRAY, complaints=["a"]), cause("cos", Kind.NUMBERS, complaints=["a", "b"]), True),
         (cause("sin", Kind.LEAK, complaints=["a"]), cause("sin", Kind.LEAK, complaints=["b"]), False),

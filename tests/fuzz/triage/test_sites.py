@@ -40,7 +40,8 @@ def case_with(body):
 @pytest.mark.parametrize(
     ("trigger", "holding", "lacking"),
     [
-        (str(REUSED_ARM), "(x > 0 ? x : 1) + x", "x + (x > 0 ? x : 1)"),
+        (str(REUSED_ARM), "(x > 0 ? x : 1) + x", "y + (x > 0 ? x : 1)"),
+        (str(REUSED_ARM), "x + (x > 0 ? x : 1)", "sin(x) + (x > 0 ? x : 1)"),
         (
             str(REUSED_ARM),
             "var a = y; while a < 9 { a += y > 0 ? x : 1 }; return a",
@@ -91,7 +92,9 @@ def subjects():
         "switch Choice(1) { case .one: return same(x); default: return y } }\n"
         "@differentiable(reverse where T: Differentiable) func same<T>(_ v: T) -> T { v"
     )
-    later = case_with("var a = x; func n() -> Double { y * x }; if true { defer { a *= y }; a += n() }; return a")
+    later = case_with(
+        "var a = x; func n() -> Double { y * x }; if true { defer { a *= y }; a += n() }; return try! a"
+    )
     given = (written, direct, spelled, later, *stored, *everyday)
     return [*(gate(each, DEFAULT_BUDGET) for each in given), *generated(3, 25), *wide]
 
@@ -136,7 +139,7 @@ def test_a_trigger_without_a_cure_is_cut_out_of_generated_programs_and_one_that_
 
 def test_fitting_keeps_the_facts_that_tell_failures_from_passes():
     failing = ["(x > 0 ? x : 1) + x", "let a = x < 1 ? y : x; return sin(a) * y", "(y > 0 ? 2 : y) * y * x"]
-    passing = ["x + (x > 0 ? x : 1)", "x + x", "(x > 0 ? y : 1) + x", "x * y + x", "(x > 0 ? -x : 1) + x"]
+    passing = ["sin(x) + (x > 0 ? x : 1)", "x + x", "(x > 0 ? y : 1) + x", "x * y + x", "(x > 0 ? -x : 1) + x"]
     examples = [Example.of(case_with(body).program, body in failing, 2) for body in (*failing, *passing)]
     trigger = fit(case_with(failing[0]).program, examples)
     assert [each.holds(trigger) for each in examples] == [each.failed for each in examples]
