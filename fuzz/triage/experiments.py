@@ -47,9 +47,9 @@ def cures(tried: Sequence[Experiment]) -> list[Experiment]:
 
 
 def nouns_respelled(tried: Sequence[Experiment]) -> frozenset[str]:
-    """Of the expressions that a sister construct cures. The fault is likelier there than next to them."""
+    """Of the sites that a sister construct cures. The fault is likelier there than next to them."""
     sites = (each.site for each in cures(tried) if each.rewrite.reach is Reach.RESPELLING)
-    return frozenset(site.nouns[0] for site in sites if not site.is_statement)
+    return frozenset(site.nouns[0] for site in sites)
 
 
 def _variants(case: Case, target: Target) -> Iterator[tuple[Rewrite, Site, Subject]]:

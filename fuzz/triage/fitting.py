@@ -47,7 +47,11 @@ class Example(NamedTuple):
 
 
 def fit(
-    program: Program, examples: Sequence[Example], cost: float = COST_OF_A_FACT, likely: Collection[str] = ()
+    program: Program,
+    examples: Sequence[Example],
+    cost: float = COST_OF_A_FACT,
+    likely: Collection[str] = (),
+    odds: float = LIKELY_NOUN,
 ) -> Trigger:
     """It matches a site in one of the program's bodies, since only those can be rewritten.
 
@@ -63,7 +67,7 @@ def fit(
 
     def rank(found: tuple[tuple[_Rank, int], Trigger]) -> tuple[float, int, int, int]:
         ((loss, width, distance), breadth), trigger = found
-        return loss - LIKELY_NOUN * (trigger.noun in likely), width, distance, breadth
+        return loss - odds * (trigger.noun in likely), width, distance, breadth
 
     return min(fits, key=rank)[1]
 

@@ -26,6 +26,7 @@ VARIANT_SHARE = 0.15
 LEAST_VARIANT_WEIGHT = 6.0
 # A wider trigger is given up if this many fresh programs hold it, and all pass.
 FEWEST_TO_REFUTE, MOST_REFUTATIONS = 3, 2
+DECISIVE = 1e6  # more than any evidence can outweigh
 
 
 def trial_examples(trials: Sequence[tuple[Case, Result]], failure: Result) -> list[Example]:
@@ -53,17 +54,19 @@ def learn_trigger(case: Case, evidence: Iterable[Example], prober: Prober, likel
 def widen_trigger(
     case: Case, evidence: Iterable[Example], kin: Study, prober: Prober, likely: frozenset[str]
 ) -> Trigger:
-    """For a variant of a cause: one that matches the earlier shapes too, unless fresh programs refute that."""
+    """For a variant of a cause: one that matches the earlier shapes too, unless fresh programs refute that.
+
+    It is anchored where the cure applies, if there is one. Then sites that it matches in error are only respelled.
+    """
     examples = [*evidence, *kin.near_misses]
     weight = max(LEAST_VARIANT_WEIGHT, VARIANT_SHARE * sum(each.weight for each in examples if not each.failed))
-    examples += (each._replace(weight=weight) for each in kin.shapes)
+    shapes = [each._replace(weight=weight) for each in kin.shapes]
     for _ in range(MOST_REFUTATIONS):
-        guess = fit(case.program, examples, COSTS[1], likely)
-        # A right trigger may seldom fail, and one that is too wide costs little if its sites are only respelled.
-        if guess.noun in likely and guess.facts and len(kin.shapes) > 1:
+        guess = fit(case.program, [*examples, *shapes], COSTS[1], likely, DECISIVE)
+        if guess.noun in likely and guess.facts and len(shapes) > 1:  # a right one may seldom fail
             return guess
         outcomes = prober.probe(guess, PROBES_OF_A_GUESS)
         if len(outcomes) < FEWEST_TO_REFUTE or any(failed for _, failed in outcomes):
             return guess
-        examples += [Example.of(each.program, False, weight * len(kin.shapes) / 2) for each, _ in outcomes]
-    return fit(case.program, examples, COSTS[1], likely)
+        examples += [Example.of(each.program, False, weight * len(shapes) / 2) for each, _ in outcomes]
+    return fit(case.program, examples, likely=likely, odds=DECISIVE)
