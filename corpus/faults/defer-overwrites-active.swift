@@ -2,7 +2,7 @@
 // at: 1.0
 // expect: swift:O wrong-gradient (seen on Swift version 6.3.1 (swift-6.3.1-RELEASE))
 // expect: swift:Onone wrong-gradient (seen on Swift version 6.3.1 (swift-6.3.1-RELEASE))
-// trigger: a value; is active; is in a `defer`; is in an `if`
+// trigger: a value; is active; is in a `defer`
 import _Differentiation
 
 @differentiable(reverse)

@@ -2,8 +2,7 @@
 // at: [1.0]
 // expect: swift:Onone wrong-gradient (seen on Swift version 6.3.1 (swift-6.3.1-RELEASE))
 // expect: swift:O wrong-gradient (seen on Swift version 6.3.1 (swift-6.3.1-RELEASE))
-// trigger: a use of `+`; has an argument that starts as a constant; is in a `repeat` loop; is in a loop that holds a branch; is in a loop that holds a counted value
-// trigger: a use of `<`; has a constant after a varying argument; is a condition of a `repeat` loop; is in a loop that holds a branch; is in a loop that holds a counted value
+// trigger: a `repeat` loop; holds a counted value; holds a branch or loop
 // workaround: write the `repeat` loop with `while`
 import _Differentiation
 

@@ -9,10 +9,10 @@ from fuzz.compiler.ir.core import Constant, Function, Value
 from fuzz.compiler.ir.types import BOOL, F64, INT, Array, Opaque, Type
 from fuzz.compiler.lower import optionals, places
 from fuzz.compiler.lower.body import Body, Path
-from fuzz.compiler.lower.places import Place
+from fuzz.compiler.lower.places import Observed, Place
 from oracles.language import syntax, walk
 from oracles.language import types as source
-from oracles.language.program import Parameter
+from oracles.language.program import Access, Parameter
 
 
 def lower_expression(body: Body, node: syntax.Expression) -> Value:
@@ -74,8 +74,14 @@ def lower_place(body: Body, node: syntax.Expression) -> Place:
         return Place(outer.variable, (*outer.accessors, None), type_)
     assert isinstance(node, syntax.Member | syntax.Element | syntax.Subscript)
     outer = lower_place(body, node.base)
-    accessor = lower_expression(body, node.index) if isinstance(node, syntax.Subscript) else _position(body, node)
+    accessor = lower_expression(body, node.index) if isinstance(node, syntax.Subscript) else _written(body, node)
     return Place(outer.variable, (*outer.accessors, accessor), type_)
+
+
+def _written(body: Body, node: syntax.Member | syntax.Element) -> int | Observed:
+    position, whole = _position(body, node), node.base.type
+    fields = body.module.program.struct_by_name[whole.name].fields if isinstance(whole, source.StructType) else ()
+    return Observed(position) if fields and fields[position].access is Access.KEEPS_OLD else position
 
 
 def lower_primitive(body: Body, name: str, operands: Sequence[Value], type_: Type) -> Value:

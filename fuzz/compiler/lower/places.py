@@ -9,7 +9,16 @@ from fuzz.compiler.ir.types import Type, as_array, as_tuple
 from fuzz.compiler.lower.body import Body
 from fuzz.compiler.lower.optionals import unwrapped
 
-Accessor = int | Value | None  # an element's position, an array's index, or the unwrapping of an Optional
+
+class Observed(NamedTuple):
+    """A field whose old value goes to the field before it."""
+
+    position: int
+
+
+Accessor = (
+    int | Observed | Value | None
+)  # an element's position, an array's index, or the unwrapping of an Optional
 
 
 class Place(NamedTuple):
@@ -40,7 +49,10 @@ def take(body: Body, place: Place) -> Value:
         taken.append(value)
         return body.emit(ops.UNDEFINED, [], value.type)
 
-    update(body, place, leave_hole)
+    if any(isinstance(each, Observed) for each in place.accessors):  # an observer sees one write, and no hole
+        _updated(body, body.variables[place.variable], place.accessors, place, leave_hole)
+    else:
+        update(body, place, leave_hole)
     return taken[0]
 
 
@@ -57,8 +69,11 @@ def _updated(
         changed = _updated(body, element, inner, place, change)
         return body.emit(ops.SET_ELEMENT, [whole, accessor, changed], whole.type)
     types = list(as_tuple(whole.type).elements)
+    position = accessor.position if isinstance(accessor, Observed) else accessor
     if not inner:
-        types[accessor] = place.type  # a stored function may have other conventions than the expression
+        types[position] = place.type  # a stored function may have other conventions than the expression
     elements = body.emit_many(ops.DESTRUCTURE, [whole], types)
-    elements[accessor] = _updated(body, elements[accessor], inner, place, change)
+    if isinstance(accessor, Observed):
+        elements[position - 1] = elements[position]
+    elements[position] = _updated(body, elements[position], inner, place, change)
     return body.emit(ops.TUPLE, elements, whole.type)
