@@ -1,6 +1,7 @@
 // An array field of a new class instance is read in a loop.
 // at: []
 // expect: swift:Onone compiler-crash (seen on Swift version 6.3.1 (swift-6.3.1-RELEASE))
+// expect: swift:O compiler-crash (seen on Swift version 6.3.1 (swift-6.3.1-RELEASE))
 // trigger: a field; is active; is an array; has a base that is an instance of a class; is in a loop
 // workaround: make the class a struct
 import _Differentiation

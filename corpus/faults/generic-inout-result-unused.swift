@@ -1,6 +1,7 @@
 // An annotated generic function has an `inout` array and a result that goes unused; the gradient is wrong.
 // at: 1.0
 // expect: swift:Onone wrong-gradient (seen on Swift version 6.3.1 (swift-6.3.1-RELEASE))
+// expect: swift:O runtime-crash (seen on Swift version 6.3.1 (swift-6.3.1-RELEASE))
 // trigger: a value; is active; calls a generic function; calls an annotated function; passes an `inout`; calls a function that holds a counted value
 // workaround: add or remove the callee's `@differentiable`
 import _Differentiation

@@ -50,7 +50,9 @@ class Library:
                 f"the Swift driver failed with status {ended.status}: {' '.join(ended.output.split())}"
             )
         return {
-            number: read_record(self._file(name, "record").read_bytes(), _tail(self._file(name, "errors")))
+            number: read_record(
+                self._file(name, "record").read_bytes(), _tail(self._file(name, "errors")), self._contract.forward
+            )
             for number, name in names.items()
         }
 

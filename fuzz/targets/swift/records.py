@@ -10,12 +10,13 @@ from fuzz.targets.watching.records import OVERSTEPS, Record, Stop
 from oracles.observation import Ending, Observation
 
 
-def read_record(data: bytes, errors: str) -> Observation:
+def read_record(data: bytes, errors: str, forward: bool) -> Observation:
     """`errors` is what the program wrote to standard error."""
     record = Record(data)
     if record.stop is Stop.UNREADABLE_TYPE:
         return Observation(Ending.UNSUPPORTED, message=errors.splitlines()[-1])
-    if "Fatal error: JVP does not exist" in errors:  # Swift says only at run time that it lacks a differential
+    # Swift says only at run time that it lacks a differential. In reverse mode nothing may ask for one.
+    if forward and "Fatal error: JVP does not exist" in errors:
         return Observation(Ending.UNSUPPORTED, message="a library function in it has no derivative in forward mode")
     if not record.summary.started and record.stop in OVERSTEPS:
         return Observation(
