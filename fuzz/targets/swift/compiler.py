@@ -17,7 +17,7 @@ SOURCE_NAME = "main.swift"
 FORWARD_MODE = "-enable-experimental-forward-mode-differentiation"
 
 # An everyday batch takes two seconds and 300 MB. A long text earns more time, since some passes are quadratic.
-BASE_CPU_SECONDS = 60
+BASE_CPU_SECONDS = 15
 LINES_PER_CPU_SECOND = 5
 MEMORY_BYTES = 8 << 30
 
