@@ -1,8 +1,6 @@
 // A `didSet` stores the old value in another field; that field's derivative is lost.
 // at: S(u: 1.0, v: 1.0)
 // expect: swift:Onone wrong-gradient (seen on Swift version 6.3.1 (swift-6.3.1-RELEASE))
-// expect: native:Onone wrong-gradient (seen on gradsmith 0.1.0, llvmlite 0.50.0)
-// expect: native:O wrong-gradient (seen on gradsmith 0.1.0, llvmlite 0.50.0)
 // expect: swift:O wrong-gradient (seen on Swift version 6.3.1 (swift-6.3.1-RELEASE))
 // trigger: an assignment; has a target that has `didSet`
 import _Differentiation

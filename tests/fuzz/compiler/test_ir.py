@@ -75,7 +75,7 @@ def module_of(body):
         (
             "branch(%flag) -> bb1, bb2 bb1(): destroy(%owned) jump() -> bb3 bb2(): jump() -> bb3 "
             "bb3(): return(0 as int)",
-            "only some of the paths",
+            "only some paths",
         ),
         (
             "destroy(%owned) branch(%flag) -> bb1, bb2 bb1(): %n: int = count(%lent) jump() -> bb3 "
