@@ -57,7 +57,8 @@ def table(faults: Sequence[StatedFault]) -> str:
         rows.append(
             " | ".join(map(inline, (fault.name, fault.title, verdicts, targets, fault.case.header.issue or "")))
         )
-    return "".join(f"| {row} |\n" for row in rows)
+    head = f"# Known faults\n\n`gradsmith report` made this table of {len(faults)} from the cases of a corpus.\n\n"
+    return head + "".join(f"| {row} |\n" for row in rows)
 
 
 def failures_of(fault: StatedFault, targets: TargetCache) -> Sequence[Result]:
