@@ -65,7 +65,6 @@ def command(*words: object, folder: Path) -> Iterator[dict[str, Any]]:
         output.seek(0)
         errors.seek(0)
         if process.returncode not in (0, 1):
-            raise HarnessError(
-                f"gradsmith: a campaign of the benchmark failed: {' '.join(errors.read().split()[-40:])}"
-            )
+            said = " ".join(errors.read().split()[-40:]).removeprefix("gradsmith: ")
+            raise HarnessError(f"gradsmith: a campaign of the benchmark failed, so --time may be too short: {said}")
         summary.update(json.load(output))

@@ -31,6 +31,11 @@ def profile_for(
 
 def _centre(path: str, features: frozenset[str]) -> Case:
     case = read_case(path)
+    if case.as_written:
+        raise InputError(
+            f"{path}: mutants cannot keep a hand-written derivative or `Tracked`; "
+            "use the case that `gradsmith reduce` makes of it, which has the generated form if that fails too"
+        )
     if lacking := features_of(case.program) - features:
         raise InputError(
             f"{path}: it uses {', '.join(sorted(lacking))}, which this run lacks; change --target or the features"

@@ -16,7 +16,7 @@ from fuzz.records.findings import read_finding
 from fuzz.reduce.configurations import ranked
 from fuzz.reduce.text import with_header
 from fuzz.replay.plan import read_corpus_case, stated_by_target
-from fuzz.report.morning import BUG_REPORTS
+from fuzz.report.morning import BUG_REPORTS, bug_reports_in
 from fuzz.report.morning.escaping import inline
 from fuzz.report.morning.overview import Item
 from fuzz.report.morning.rendering import bug_report
@@ -64,7 +64,8 @@ def table(faults: Sequence[StatedFault]) -> str:
 def failures_of(fault: StatedFault, targets: TargetCache) -> Sequence[Result]:
     """Those that show here and now, each with its stand-alone program."""
     results: list[Result] = []
-    bare = parse_any_case(with_header(fault.case.source or "", Header(entry=fault.case.header.entry)), fault.name)
+    header = Header(entry=fault.case.header.entry, gradient=fault.case.header.gradient)
+    bare = parse_any_case(with_header(fault.case.source or "", header), fault.name)
     for name in fault.verdicts:
         with suppress(TargetUnavailableError), targets.using(name, TargetOptions()) as target:
             results += check_case(bare, [target])
@@ -85,7 +86,7 @@ def write_corpus_reports(corpus: Path, destination: Path) -> tuple[dict[str, Pat
                 write_whole(destination / BUG_REPORTS / f"{fault.name}.md", _report(fault, failures).encode())
             else:
                 unseen.append(fault.name)
-    return {"markdown": destination / TABLE, "bug_reports": destination / BUG_REPORTS}, unseen
+    return {"markdown": destination / TABLE} | bug_reports_in(destination), unseen
 
 
 def _report(fault: StatedFault, failures: Sequence[Result]) -> str:

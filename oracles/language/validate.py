@@ -121,7 +121,8 @@ def _check_struct(struct: Struct, program: Program) -> None:
         validator.check_type(field.type)
     for field, varies in zip(struct.fields, program.varying_fields(struct.name), strict=True):
         require(
-            varies or field.access is Access.STORED, "accessors and wrappers of constant fields are not supported"
+            varies or field.access is Access.STORED,
+            "accessors and wrappers of fields that have no derivative are not supported",
         )
     require(
         all(struct.can_keep_old(at) for at, each in enumerate(struct.fields) if each.access is Access.KEEPS_OLD),

@@ -31,4 +31,8 @@ def write_reports(folder: Path, destination: Path) -> dict[str, Path]:
         write_whole(
             destination / BUG_REPORTS / f"{item.entry.id}.md", bug_report(item).encode(errors="backslashreplace")
         )
-    return files | {"bug_reports": destination / BUG_REPORTS}
+    return files | bug_reports_in(destination)
+
+
+def bug_reports_in(destination: Path) -> dict[str, Path]:
+    return {"bug_reports": folder} if (folder := destination / BUG_REPORTS).is_dir() else {}

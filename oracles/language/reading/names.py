@@ -76,7 +76,13 @@ class Names(ABC):
     def constant(self, owner: Type | None, name: str) -> s.Expression | None:
         for stored in self.declarations.constants.get(name, ()):
             if stored.place.owner == owner:
-                return self.value_of(stored)
+                value = self.value_of(stored)
+                # Each use gets a copy, which would no longer be one instance.
+                if any(
+                    self.declarations.outline.is_class(getattr(node, "type", DOUBLE)) for node in descendants(value)
+                ):
+                    raise unsupported(stored.name, "constants that hold an instance of a class")
+                return value
         return None
 
     def static_value(self, type_: Type, name: Token) -> s.Expression:

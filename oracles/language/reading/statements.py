@@ -372,6 +372,8 @@ class BodyChecker(ExpressionChecker):
                 raise RefusalError(sign, f"'{sign}' on {print_type(place.type)} is not supported")
             return s.Operation(primitive, (place, settle(operand, place.type, where)), place.type)
 
+        if isinstance(place, s.Call):
+            raise unsupported(sign, "compound assignments to what a call or a getter gives", "write `a = a + b`")
         meaning = settle(self.operator(sign, (place, operand), built_in), None, sign)
         if isinstance(meaning, s.Operation):
             return s.Assign(place, meaning.arguments[1], meaning.primitive)

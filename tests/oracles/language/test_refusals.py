@@ -69,6 +69,10 @@ AT_THE_TOP = [
     ("func ^?? (a: Double?, b: Double) -> Double { b }", "operators on Optionals"),
     ("func ^== (a: Double?, b: Double?) -> Bool { true }", "operators on Optionals"),
     ("^enum E {}", "enums"),
+    (
+        "final class C { var v = 1.0; init(v: Double) { self.v = v } }; let ^k = C(v: 1); func g() -> C { k }",
+        "instance",
+    ),
     ("^class C {}", "not final"),
     (
         "final class C { var a: Int; init(a: Int) { self.a = a } }\nfunc g(_ c: C) { ^c.a = 1 }",
