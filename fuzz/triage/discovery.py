@@ -57,11 +57,11 @@ def discover(
     known: Sequence[Trigger],
     budget: Budget,
     listener: Listener,
-    kin_of: Callable[[Cause], Study | None],
+    kin_of: Callable[[Cause], Cause | None],
 ) -> Discovery | None:
     """No candidate holds a known trigger, so the reducer cannot slide to a known cause. None if it never fails.
 
-    `kin_of` gets the cause before it has a trigger, and gives the study of one of which it is plainly a variant.
+    `kin_of` gets the cause before it has a trigger, and gives a studied one of which it is plainly a variant.
     """
     target = next(each for each in targets if each.name == failure.target)
     trials: list[tuple[Case, Result]] = []

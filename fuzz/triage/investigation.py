@@ -11,7 +11,7 @@ from fuzz.reduce.candidates import gate
 from fuzz.reduce.configurations import ranked
 from fuzz.targets.base import Target
 from fuzz.triage.avoiding import avoid
-from fuzz.triage.causes import Cause, Study, triggers_of
+from fuzz.triage.causes import Cause, triggers_of
 from fuzz.triage.discovery import Discovery, blame, complaints_of, discover, examined, studied
 from fuzz.triage.facts import Survey
 from fuzz.triage.probing import Prober
@@ -198,9 +198,9 @@ class Investigation:
         self._credited.add(home.id)
         return Learned(replace(discovery, cause=new), twin.id if twin else None)
 
-    def _kin_of(self, new: Cause) -> Study | None:
+    def _kin_of(self, new: Cause) -> Cause | None:
         olds = (self._comparable(each, new) for each in list(self.causes.values()))
-        return next((old.study for old in olds if plainly_same(old, new)), None)
+        return next((old for old in olds if old.study and plainly_same(old, new)), None)
 
     def _twin_of(self, discovery: Discovery) -> tuple[Cause | None, Cause]:
         """The known cause of which it is a variant, and its own cause, with any trigger that joins the two."""

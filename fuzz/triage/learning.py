@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from fuzz.checking import Result
-from fuzz.triage.causes import Study
+from fuzz.triage.causes import Cause
 from fuzz.triage.fitting import COST_OF_A_FACT, Example, fit
 from fuzz.triage.probing import Prober
 from fuzz.triage.symptoms import shows
@@ -52,21 +52,34 @@ def learn_trigger(case: Case, evidence: Iterable[Example], prober: Prober, likel
 
 
 def widen_trigger(
-    case: Case, evidence: Iterable[Example], kin: Study, prober: Prober, likely: frozenset[str]
+    case: Case, evidence: Iterable[Example], kin: Cause, prober: Prober, likely: frozenset[str]
 ) -> Trigger:
     """For a variant of a cause: one that matches the earlier shapes too, unless fresh programs refute that.
 
     It is anchored where the cure applies, if there is one. Then sites that it matches in error are only respelled.
+    If not, it is anchored as the cause's first trigger is: the rest of a variant may be there only to dodge that.
     """
-    examples = [*evidence, *kin.near_misses]
+    assert kin.study
+    anchors = likely or frozenset(each.noun for each in kin.triggers[:1])
+    examples = [*evidence, *kin.study.near_misses]
     weight = max(LEAST_VARIANT_WEIGHT, VARIANT_SHARE * sum(each.weight for each in examples if not each.failed))
-    shapes = [each._replace(weight=weight) for each in kin.shapes]
+    shapes = [each._replace(weight=weight) for each in kin.study.shapes]
     for _ in range(MOST_REFUTATIONS):
-        guess = fit(case.program, [*examples, *shapes], COSTS[1], likely, DECISIVE)
+        guess = _with_shared_facts(fit(case.program, [*examples, *shapes], COSTS[1], anchors, DECISIVE), case, kin)
         if guess.noun in likely and guess.facts and len(shapes) > 1:  # a right one may seldom fail
             return guess
         outcomes = prober.probe(guess, PROBES_OF_A_GUESS)
         if len(outcomes) < FEWEST_TO_REFUTE or any(failed for _, failed in outcomes):
             return guess
         examples += [Example.of(each.program, False, weight * len(shapes) / 2) for each, _ in outcomes]
-    return fit(case.program, examples, likely=likely, odds=DECISIVE)
+    return fit(case.program, examples, likely=anchors, odds=DECISIVE)
+
+
+def _with_shared_facts(guess: Trigger, case: Case, kin: Cause) -> Trigger:
+    """A bare noun would switch a construct off. It keeps those facts of an earlier trigger that hold here too."""
+    earlier = next((each.facts for each in kin.triggers if each.noun == guess.noun), ())
+    variant = Example.of(case.program, True, 1)
+    for fact in () if guess.facts else earlier:
+        if variant.holds(narrower := Trigger(guess.noun, (*guess.facts, fact))):
+            guess = narrower
+    return guess
