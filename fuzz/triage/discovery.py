@@ -10,6 +10,7 @@ from fuzz.digests import digest
 from fuzz.reduce import Budget, Failure, Listener, Memory, header_for, reduce_case
 from fuzz.reduce.candidates import gate
 from fuzz.targets.base import Target
+from fuzz.triage.avoiding import avoid
 from fuzz.triage.causes import Cause, Study
 from fuzz.triage.experiments import Experiment, cures, experiments, nouns_respelled
 from fuzz.triage.facts import Survey
@@ -122,7 +123,20 @@ def examined(cause: Cause, targets: Sequence[Target]) -> Cause:
     """With the symptoms that its case shows today. A fault that has been fixed has none, and explains nothing."""
     subject = _subject(cause)
     [results] = check_batch([subject], targets, confirm=False) if subject else [[]]
-    return replace(cause, symptoms=symptoms_of(results), component=targets[0].component(cause.case))
+    own = (each for each, target in zip(results, targets, strict=False) if _is_own(each, cause, target))
+    return replace(cause, symptoms=symptoms_of(own), component=targets[0].component(cause.case))
+
+
+def _is_own(result: Result, cause: Cause, target: Target) -> bool:
+    """A failure that the case does not state, and that stays when its trigger goes, is another fault's."""
+    stated = {(each.target, each.verdict) for each in cause.case.header.expect}
+    if not result.is_finding or stated & {(name, result.verdict) for name in (target.name, target.family)}:
+        return True
+    rest = avoid(cause.case, cause.triggers)
+    if rest is cause.case or not (subject := _subject(replace(cause, case=rest))):
+        return True
+    [[without]] = check_batch([subject], [target], confirm=False)
+    return not shows(without, result)
 
 
 def studied(cause: Cause, target: Target) -> Cause:

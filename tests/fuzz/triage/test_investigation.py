@@ -143,3 +143,9 @@ def test_a_cause_may_show_in_another_way_on_another_configuration(fakes):
     )
     asked = Investigation(targets, [seen], Budget(candidates=0), Listener())
     assert (list(asked.run(case, failures)), asked.is_complete) == ([Attributed(seen.id)], True)
+
+
+def test_a_known_case_that_also_holds_another_fault_does_not_explain_that(fakes):
+    causes = known(f"{LOOP}; return tanh(a)", "a `repeat` loop")
+    recognition = recognized("return tanh(x)", failing_on(tanh=wrong), causes)
+    assert (recognition.known, titles(recognition)) == ((), ["wrong gradient: a use of `tanh`"])
