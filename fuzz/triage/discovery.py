@@ -150,6 +150,8 @@ def studied(cause: Cause, target: Target) -> Cause:
     trials: list[tuple[Case, Result]] = []
     tried = experiments(subject, failure, target)
     core = _core(subject.case, failure, target, Listener(on_trial=lambda *trial: trials.append(trial)))
+    if cause.triggers and not cause.is_held_by(core):  # it slid to another fault
+        core = subject.case
     evidence = [*trial_examples(trials, failure), *_examples(tried)]
     return replace(cause, study=_study(subject, failure, target, tried, evidence, core))
 
