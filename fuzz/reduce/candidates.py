@@ -59,7 +59,7 @@ def _is_runnable(draft: Program) -> bool:
     if not all(isinstance(each, ScalarType | TrackedType | StructType) for each in extended):
         return False
     operators = (each for each in draft.functions if is_operator(each.name))
-    if any(all(isinstance(parameter.type, ScalarType) for parameter in each.parameters) for each in operators):
+    if any(all(isinstance(part.type, ScalarType | TrackedType) for part in each.parameters) for each in operators):
         return False
     if not is_valid(with_checkable_points(draft)):
         return False

@@ -17,6 +17,7 @@ from oracles.language.case import Case
 from oracles.language.derivatives import derivative_name
 from oracles.language.printer import print_declarations
 from oracles.language.program import Program
+from oracles.language.spelling import is_operator
 from oracles.language.types import StructType
 from oracles.observation import Ending, Observation
 
@@ -124,6 +125,12 @@ def _own_crash(ended: Exit) -> Observation | None:
         return None
     message = re.sub(rf" \(at {SOURCE_NAME}[:\d]*\)", "", _TAG.sub("", failure.message))
     return replace(failure, message=message, signature=_TAG.sub("", failure.signature))
+
+
+def can_be_batched(program: Program) -> bool:
+    """An operator cannot be renamed, so one on types that all programs share would change what the others mean."""
+    operators = (each for each in program.functions if is_operator(each.name))
+    return all(any(isinstance(part.type, StructType) for part in each.parameters) for each in operators)
 
 
 def _member_text(program: Program, number: int) -> str:

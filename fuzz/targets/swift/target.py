@@ -5,7 +5,7 @@ from typing import ClassVar, NamedTuple
 
 from fuzz.targets.base import ForeignRun, Target, TargetOptions
 from fuzz.targets.swift.alone import observe_alone, program_text
-from fuzz.targets.swift.batches import Batcher
+from fuzz.targets.swift.batches import Batcher, can_be_batched
 from fuzz.targets.swift.blame import blame
 from fuzz.targets.swift.compiler import FORWARD_MODE, Compiler
 from fuzz.targets.swift.entry import Entry
@@ -111,7 +111,7 @@ class SwiftTarget(Target):
             printed = {
                 number: case
                 for number, case in enumerate(cases)
-                if case.source is None and not self._compiler.splits
+                if case.source is None and not self._compiler.splits and can_be_batched(case.program)
             }
             seen = self._batcher.observe(printed, workspace)
             return [

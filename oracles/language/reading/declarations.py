@@ -288,6 +288,8 @@ class Declarations:
             raise RefusalError(declared.node.children[2], f"'{function.name}' has no body")
         if is_operator(function.name) and all(isinstance(each.type, ScalarType) for each in function.parameters):
             raise unsupported(declared.node.children[2], "new operators on plain numbers")
+        if is_operator(function.name) and all(isinstance(each.type, TrackedType) for each in function.parameters):
+            raise unsupported(declared.node.children[2], "new operators on Tracked alone")
         takes_optional = any(isinstance(each.type, OptionalType) for each in function.parameters)
         if function.name == "??" or (is_operator(function.name) and takes_optional):
             raise unsupported(declared.node.children[2], "new operators on Optionals")

@@ -68,6 +68,7 @@ AT_THE_TOP = [
     ("struct S { static func ^some() {} }", "cases of Optional"),
     ("func ^?? (a: Double?, b: Double) -> Double { b }", "operators on Optionals"),
     ("func ^== (a: Double?, b: Double?) -> Bool { true }", "operators on Optionals"),
+    ("func ^+ (a: Tracked<Double>, b: Tracked<Double>) -> Tracked<Double> { a }", "operators on Tracked"),
     ("^enum E {}", "enums"),
     (
         "final class C { var v = 1.0; init(v: Double) { self.v = v } }; let ^k = C(v: 1); func g() -> C { k }",

@@ -2,10 +2,13 @@ from dataclasses import replace
 
 import pytest
 
+from fuzz.checking import Subject, check_batch
 from fuzz.targets.swift import glue, library, platforms
 from fuzz.targets.swift.compiler import Compiler
 from oracles.language.casefile import parse_case, read_case
+from oracles.numeric import evaluate
 from oracles.observation import Ending
+from oracles.verdicts import Verdict
 from tests.fuzz.targets.swift.support import CORPUS, IMPORT, case_of, judged
 
 PRODUCT = "@differentiable(reverse) func f(_ x: Double, _ y: Double) -> Double { x * y * FACTOR }"
@@ -145,3 +148,11 @@ def test_where_the_heap_cannot_be_watched_numbers_are_still_judged(fresh, monkey
 def test_a_failure_of_the_glue_alone_is_not_the_programs(fresh, monkeypatch):
     monkeypatch.setattr(glue, "glue", lambda *_: "let broken: Int = nothing\n")
     assert [each.ending for each in fresh.observe([product(1), product(2)])] == [Ending.UNSUPPORTED] * 2
+
+
+def test_an_operator_on_a_shared_type_does_not_reach_the_rest_of_the_batch(swift):
+    entry = "@differentiable(reverse) func f(_ x: Double) -> [Double] { let a = [x]; return a + a }"
+    own = "func + (a: [Double], b: [Double]) -> [Double] { a }\n"
+    cases = [replace(case_of(text, "0.5"), source=None) for text in (entry, own + entry)]
+    results = check_batch([Subject(each, evaluate(each).expectation) for each in cases], [swift()], confirm=False)
+    assert next(results)[0].verdict is Verdict.PASS
