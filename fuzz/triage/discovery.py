@@ -204,7 +204,7 @@ def _study(
         near_misses,
         (shape,),
         complaints,
-        frozenset(_cores(core, failure)),
+        frozenset((*_cores(core, failure), *_cores(subject.case, failure))),
     )
 
 

@@ -84,12 +84,19 @@ def _failing(header: Header) -> Sequence[str]:
     return [known.target for known in header.expect if Verdict(known.verdict).is_finding]
 
 
+def _spared(family: str, stated: set[str]) -> set[str]:
+    """A fault of a usual configuration is taken to show in the unusual ones too, and not the other way round."""
+    usual = set(registry.resolve([family]))
+    every = {f"{family}:{each}" for each in registry.load_family(family).configurations}
+    return (usual if usual & stated else every) - stated
+
+
 def _cause(case: Case, family: str) -> Cause:
     path, header = Path(case.path or ""), case.header
     triggers = triggers_in(header)
     stated = stated_failing(header, family)
     # A campaign's case names only the configurations that were run, so nothing follows for the others.
-    spared = set(registry.resolve([family])) - set(stated) if stated and path.name != CASE else ()
+    spared = _spared(family, set(stated)) if stated and path.name != CASE else ()
     return Cause(
         path.absolute().parent.name if path.name == CASE else path.stem, family, case, triggers, frozenset(spared)
     )
