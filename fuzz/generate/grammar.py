@@ -12,6 +12,7 @@ from fuzz.generate.families import (
     conditions,
     derivatives,
     errors,
+    existentials,
     function_values,
     generics,
     integers,
@@ -30,7 +31,7 @@ _FAMILIES = (
     *(variables, arithmetic, aggregates, integers, conditions, maths, branches, loops, jumps),
     *(arrays, calls, methods, generics, function_values),
     *(optionals, errors, captures, derivatives),
-    *(switches, classes, array_functions, vectors),
+    *(switches, classes, array_functions, vectors, existentials),
 )
 _MEMBERS = [member for family in _FAMILIES for member in vars(family).values()]
 

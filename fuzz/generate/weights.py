@@ -46,6 +46,7 @@ FEATURE_PERCENT = {
     "array-function": 60,
     "nested-array": 30,
     "simd": 12,
+    "existential": 10,
     "throwing-value": 90,
 }
 
@@ -123,6 +124,7 @@ _VALUES = {
     "function_of_fraction": 2,
     "power": 2,
     "fused": 3,
+    "scaled_by_any": 8,
     "rounded": 2,
     "extreme": 8,
     "ternary": 7,

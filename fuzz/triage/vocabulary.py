@@ -82,7 +82,11 @@ _OPERATIONS = {
     "neg": "a negation",
     "unwrap": "a forced unwrapping",
 }
-_BUILTINS = {"array-function": "a function of a whole array", "simd": "an operation on a vector"}
+_BUILTINS = {
+    "array-function": "a function of a whole array",
+    "simd": "an operation on a vector",
+    "existential": "a use of an existential",
+}
 ACCESSES = {
     Access.GET_AND_SET: ("has accessors", "is computed"),
     Access.MODIFY: ("has accessors", "is computed", "has `_modify`"),

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from oracles.language.primitives import ARITHMETIC
-from oracles.language.types import INT, ArrayType, FunctionType, Type, VectorType
+from oracles.language.types import DOUBLE, INT, ArrayType, FunctionType, Type, VectorType
 
 # From the operands' types and the type that the node states, to the result's. None if there is no such operation.
 Typing = Callable[[Sequence[Type], Type], Type | None]
@@ -51,6 +51,10 @@ def _lanewise(operands: Sequence[Type], _: Type) -> Type | None:
     return vector if vector and len(operands) == 2 and {*operands} <= {vector, vector.element} else None
 
 
+def _any_scale(operands: Sequence[Type], _: Type) -> Type | None:
+    return DOUBLE if list(operands) == [INT, DOUBLE] else None
+
+
 LANEWISE = {f"lanewise_{name}": name for name in ARITHMETIC}
 
 BUILTINS = {
@@ -63,6 +67,7 @@ BUILTINS = {
         Builtin(
             "repeating", "array-function", "an array of repeats", "{type}(repeating: {0}, count: {1})", _repeating
         ),
+        Builtin("any_scale", "existential", "a call on an existential", "anyScale({0}).times({1})", _any_scale),
         Builtin("splat", "simd", "a vector of repeats", "{type}(repeating: {0})", _splat),
         Builtin("sum", "simd", "a vector's sum", "{0}.sum()", _sum),
         *(

@@ -67,6 +67,7 @@ FEATURES = {
     "class": "final classes",
     "array-function": "differentiableMap, differentiableReduce and Array(repeating:count:)",
     "simd": "SIMD vectors",
+    "existential": "calls on an existential that is a constant",
     "throwing-value": "function values that throw",
 }
 # The ways in which a target may lower arrays, the simplest first. Each has words that complete "an array that ...".

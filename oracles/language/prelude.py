@@ -61,11 +61,24 @@ WRAPPED_DEFINITIONS = """\
 extension Wrapped: Differentiable where Value: Differentiable {}
 """
 
+ANY_SCALE = "anyScale"
+ANY_SCALE_FACTORS = (0.5, -0.75)  # for an even Int, and an odd one
+ANY_SCALE_DEFINITIONS = """\
+protocol Scaling { @differentiable(reverse, wrt: x) func times(_ x: Double) -> Double }
+struct Halving: Scaling { @differentiable(reverse, wrt: x) func times(_ x: Double) -> Double { x * 0.5 } }
+struct Weighing: Scaling {
+  let weights = [-0.75]
+  @differentiable(reverse, wrt: x) func times(_ x: Double) -> Double { x * weights[0] }
+}
+func anyScale(_ n: Int) -> any Scaling { n % 2 == 0 ? Halving() : Weighing() }
+"""
+
 # Each helper's definitions, by what a printed program that needs it holds.
 HELPERS = {
     ("Tracked<", "Tracked(", "Tracked:", "Tracked "): TRACKED_DEFINITIONS,
     (f"switch {CHOICE}(",): CHOICE_DEFINITIONS,
     (f"@{WRAPPED} ",): WRAPPED_DEFINITIONS,
+    (f"{ANY_SCALE}(",): ANY_SCALE_DEFINITIONS,
 }
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial, reduce
 
 from oracles.language.builtins import LANEWISE
+from oracles.language.prelude import ANY_SCALE_FACTORS
 from oracles.language.types import Type, VectorType
 from oracles.numeric.defects import Defect, DefectError
 from oracles.numeric.rules import Rule
@@ -54,11 +55,19 @@ def _lanewise(primitive: str, linker: Linker, result: Type) -> Rule:
     return lambda left, right: Array.of(list(map(rule, lanes(left), lanes(right))))
 
 
+def _any_scale(linker: Linker, result: Type) -> Rule:
+    multiply, arithmetic = linker.rules.find("mul", result, result), linker.rules.arithmetic(result)
+    assert arithmetic
+    factors = [arithmetic.exact(each) for each in ANY_SCALE_FACTORS]
+    return lambda which, number: multiply(number, factors[which % 2])
+
+
 # How to make each rule, given the type of the result.
 BUILTIN_RULES: dict[str, Callable[[Linker, Type], Rule]] = {
     "map": _map,
     "reduce": _reduce,
     "repeating": _repeating,
+    "any_scale": _any_scale,
     "splat": _splat,
     "sum": _sum,
     **{name: partial(_lanewise, primitive) for name, primitive in LANEWISE.items()},

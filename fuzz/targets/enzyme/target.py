@@ -52,6 +52,7 @@ class EnzymeTarget(Target):
         *("function-value", "closure", "nested-function"),
         *("optional", "throws", "defer", "custom-derivative"),
         *("switch", "accessor", "class", "array-function", "simd", "throwing-value", "nested-array"),
+        "existential",
     }
     # A tape has a block for each value that it keeps of each loop. One operation may copy an array of boxes,
     # and each copy has a shadow.

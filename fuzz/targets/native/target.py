@@ -34,6 +34,7 @@ class NativeTarget(Target):
         "class",
         "array-function",
         "simd",
+        "existential",
         "throwing-value",
     }
     # The dearest operation is a call through a function value: its pullback, that pullback's loop context and last

@@ -46,7 +46,7 @@ _NOT_FORWARD = (
         "early-return",
         "recursion",
     ),
-    *("optional", "throws", "throwing-value", "tracked", "custom-derivative", "accessor"),
+    *("optional", "throws", "throwing-value", "tracked", "custom-derivative", "accessor", "existential"),
 )
 _CONFIGURATIONS = {
     "Onone": _Configuration("swiftc without optimization", ("-Onone",)),

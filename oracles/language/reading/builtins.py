@@ -9,7 +9,7 @@ from oracles.language.builtins import BUILTINS, LANEWISE
 from oracles.language.reading.operands import UNKNOWN, Operand, settle
 from oracles.language.reading.overloads import Argument
 from oracles.language.reading.refusal import RefusalError, Where
-from oracles.language.types import INT, ArrayType, FunctionType, Type, VectorType
+from oracles.language.types import DOUBLE, INT, ArrayType, FunctionType, Type, VectorType
 
 
 def operator(sign: str, operands: Sequence[Operand], where: Where) -> s.Expression | None:
@@ -46,6 +46,14 @@ def initializer(type_: Type, arguments: Sequence[Argument], where: Where) -> s.E
             repeated = settle(value, None if element == UNKNOWN else element, where)
             return _use("repeating", [repeated, settle(count, INT, where)], type_, where)
     return None
+
+
+def on_existential(maker: Sequence[Argument], arguments: Sequence[Argument], where: Where) -> s.Expression:
+    """`anyScale(n).times(x)`."""
+    if len(maker) != 1 or len(arguments) != 1:
+        raise RefusalError(where, "expected `anyScale(n).times(x)`")
+    operands = [settle(maker[0].operand, INT, where), settle(arguments[0].operand, DOUBLE, where)]
+    return _use("any_scale", operands, DOUBLE, where)
 
 
 def _own_type(function: Operand) -> FunctionType | None:

@@ -10,7 +10,9 @@ from itertools import zip_longest
 from lark import Token
 
 from oracles.language import syntax as s
+from oracles.language.prelude import ANY_SCALE
 from oracles.language.program import SUBSCRIPT, Accessor, FunctionKind, Parameter
+from oracles.language.reading.builtins import on_existential
 from oracles.language.reading.library import FUNCTIONS, MODULES
 from oracles.language.reading.names import Names
 from oracles.language.reading.operands import Loose, Operand, combine, common_type, fixed_type, mismatch, settle
@@ -101,6 +103,11 @@ class ExpressionChecker(Names):
                 return own or self.library.property(value, name)
             case "subscript", [base, indices]:
                 return self._subscript(self.check(base, None), indices)
+            case "call", [
+                Node(data="member", children=[Node(data="call", children=[maker, given]), "times"]),
+                listed,
+            ] if maker.children[0] == ANY_SCALE and not self.free_functions(ANY_SCALE):
+                return on_existential(self.arguments(given), self.arguments(listed), node)
             case "call", [callee, listed]:
                 return self._call(callee, self.arguments(listed))
             case "trailing", [callee, closure]:

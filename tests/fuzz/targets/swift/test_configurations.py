@@ -57,3 +57,13 @@ def test_swiftc_accepts_the_derivative_of_a_subscript_s_setter(swift):
     functions = tuple(replace(each, custom_derivative=each.accessor is Accessor.SET) for each in program.functions)
     case = replace(case_of(text, "0.5"), program=replace(program, functions=functions), source=None)
     assert check_case(case, [swift()], confirm=False)[0].verdict in (Verdict.PASS, Verdict.WRONG_GRADIENT)
+
+
+@pytest.mark.parametrize("configuration", ["Onone", "two-modules"])
+def test_a_call_on_an_existential_is_read_printed_and_judged(swift, configuration):
+    body = "var a = x; for i in -1..<2 { a = anyScale(i).times(a) + x }; return a"
+    case = replace(
+        case_of(f"@differentiable(reverse) func f(_ x: Double) -> Double {{ {body} }}", "0.5"), source=None
+    )
+    [result] = check_case(case, [swift(configuration)])
+    assert (result.verdict, list(result.judgement.gradient)) == (Verdict.PASS, [0.15625])
