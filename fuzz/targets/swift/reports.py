@@ -54,6 +54,11 @@ def compiler_failure(ended: Exit) -> Observation:
     if ended.status == -signal.SIGXCPU or _OUT_OF_MEMORY.search(ended.output):
         limit = "CPU time" if ended.status == -signal.SIGXCPU else "memory"
         message = f"it went past its limit on {limit}\n{_crash_report(ended.output)}".strip()
+        # Type inference is exponential by design, and swiftc itself refuses such an expression, given time.
+        if "While type-checking expression" in stack_of(ended.output):
+            return Observation(
+                Ending.REJECTED, message=message, signature="an expression takes too long to type-check"
+            )
         return Observation(Ending.COMPILER_TIMED_OUT, message=message, signature=f"the compiler's {limit}")
     if ended.status < 0 or "Stack dump:" in ended.output:
         signature = f"{_stage(ended.output)}: {_complaint(ended)}"

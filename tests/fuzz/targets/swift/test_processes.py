@@ -10,6 +10,7 @@ import pytest
 from fuzz.errors import HarnessError
 from fuzz.targets.base import TargetOptions, TargetUnavailableError
 from fuzz.targets.swift import SwiftTarget, compiler, reports
+from fuzz.targets.swift.reports import compiler_failure
 from fuzz.targets.watching.workspace import Exit, Limits, Workspace
 from oracles.observation import Ending
 from tests.fuzz.targets.swift.support import case_of
@@ -54,7 +55,7 @@ def test_a_kill_from_outside_is_no_finding():
 def test_a_compiler_past_its_time_is_a_timeout(swift, monkeypatch):
     monkeypatch.setattr(compiler, "BASE_CPU_SECONDS", 1)
     monkeypatch.setattr(compiler, "LINES_PER_CPU_SECOND", 10**9)
-    body = "if y > 0.5 { y = y * x } else { y = y + x }\n" * 600
+    body = "if y > 0.5 { y = y * x } else { y = y + x }\n" * 120
     case = case_of(f"@differentiable(reverse) func f(_ x: Double) -> Double {{ var y = x\n{body}return y }}", "1.0")
     assert swift("O").observe_alone(case).ending is Ending.COMPILER_TIMED_OUT
 
@@ -80,3 +81,11 @@ Stack dump:
         return reports.compiler_failure(Exit(-signal.SIGABRT, report)).signature
 
     assert crash("f", 12) == crash("g", 345) == "SILCombine: operand %N of '_' at N in _"
+
+
+@pytest.mark.parametrize(
+    ("stage", "ending"),
+    [("type-checking expression at", Ending.REJECTED), ("running pass #1", Ending.COMPILER_TIMED_OUT)],
+)
+def test_only_slow_type_inference_is_no_finding(stage, ending):
+    assert compiler_failure(Exit(-signal.SIGXCPU, f"Stack dump:\n1.\tWhile {stage} x\n")).ending is ending
