@@ -14,12 +14,25 @@ from fuzz.triage.facts import Survey
 from fuzz.triage.rewrites import REWRITES, Reach, Rewrite
 from fuzz.triage.sites import Site
 from fuzz.triage.symptoms import shows
+from oracles.language import syntax as s
 from oracles.language.case import Case
 from oracles.language.casefile import format_case
+from oracles.language.program import Program
+from oracles.language.types import REALS
 from oracles.numeric import DEFAULT_BUDGET
 
 # A reduced case has a few dozen. The limit is for one whose reduction was cut short.
 MOST_EXPERIMENTS = 80
+
+
+def _activated(site: Site) -> Iterator[Program]:
+    if isinstance(site.node, s.Literal) and site.node.type in REALS:
+        fitting = (each for each in site.function.parameters if each.type == site.node.type)
+        yield from (site.replaced(s.Variable(each.name, each.type)) for each in fitting)
+
+
+# The reducer only ever makes values constant, so its trials cannot show that being constant matters.
+_ACTIVATING = Rewrite("put a parameter in place of the literal", Reach.CUT, _activated)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +56,7 @@ def experiments(subject: Subject, failure: Result, target: Target) -> list[Exper
 
 
 def cures(tried: Sequence[Experiment]) -> list[Experiment]:
-    return [each for each in tried if not each.failed and each.same_meaning]
+    return [each for each in tried if not each.failed and each.same_meaning and each.rewrite is not _ACTIVATING]
 
 
 def nouns_respelled(tried: Sequence[Experiment]) -> frozenset[str]:
@@ -54,8 +67,8 @@ def nouns_respelled(tried: Sequence[Experiment]) -> frozenset[str]:
 
 def _variants(case: Case, target: Target) -> Iterator[tuple[Rewrite, Site, Subject]]:
     survey, seen = Survey(draft_of(case)), {format_case(case)}
-    for rewrite in REWRITES:
-        for site in survey.analysed_sites() if rewrite.reach is not Reach.CUT else ():
+    for rewrite in (*(each for each in REWRITES if each.reach is not Reach.CUT), _ACTIVATING):
+        for site in survey.analysed_sites():
             for draft in islice(rewrite.drafts(site), 1):
                 variant = gate(case_of(tidied(draft)), DEFAULT_BUDGET)
                 if (

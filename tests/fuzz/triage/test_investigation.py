@@ -4,15 +4,18 @@ from dataclasses import replace
 from fuzz.checking import Confirmation
 from fuzz.checking_files import check_case
 from fuzz.reduce import Budget, Listener
+from fuzz.reduce.candidates import gate
 from fuzz.targets.base import TargetOptions
 from fuzz.targets.native.target import NativeTarget
 from fuzz.triage import investigation
 from fuzz.triage.causes import Study
+from fuzz.triage.experiments import cures, experiments
 from fuzz.triage.investigation import Attributed, Investigation, Learned
 from fuzz.triage.known import known_among
 from fuzz.triage.recognition import recognize
 from fuzz.triage.symptoms import symptoms_of
 from oracles.language.printer import print_declarations
+from oracles.numeric import DEFAULT_BUDGET
 from tests.fuzz.compiler.programs import case_of
 from tests.fuzz.fakes import ScriptedTarget, crash, right, wrong
 from tests.fuzz.reduce.planted import crash_in, failing_on
@@ -149,3 +152,13 @@ def test_a_known_case_that_also_holds_another_fault_does_not_explain_that(fakes)
     causes = known(f"{LOOP}; return tanh(a)", "a `repeat` loop")
     recognition = recognized("return tanh(x)", failing_on(tanh=wrong), causes)
     assert (recognition.known, titles(recognition)) == ((), ["wrong gradient: a use of `tanh`"])
+
+
+def test_an_experiment_shows_that_an_operand_must_be_constant_and_is_no_cure(fakes):
+    def behaviour(case):
+        return wrong(case) if re.search(r"fma\(\d", print_declarations(case.program)) else right(case)
+
+    case, target = case_with("return fma(0.5, x, 1.0)"), ScriptedTarget(behaviour)
+    tried = experiments(gate(case, DEFAULT_BUDGET), check_case(case, [target])[0], target)
+    [passing] = [each for each in tried if "fma(x, x, 1.0)" in print_declarations(each.case.program)]
+    assert not passing.failed and passing not in cures(tried)
