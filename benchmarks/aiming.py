@@ -1,4 +1,4 @@
-"""What swarm selection, rare pairs and mutation each add, at equal CPU time on swift:Onone.
+"""What swarm selection and mutation each add, at equal CPU time on swift:Onone.
 
 Usage: python benchmarks/aiming.py FOLDER [--seconds 300] [--seed S] [--way NAME]...
 
@@ -27,11 +27,10 @@ from fuzz.targets.base import TargetOptions
 from fuzz.targets.swift import SwiftTarget
 from fuzz.triage.investigation import Investigation
 
-PROFILE = Profile(SwiftTarget.features, candidates=SwiftTarget.candidates)
+PROFILE = Profile(SwiftTarget.features)
 WAYS = {
-    "all three": PROFILE,
+    "both": PROFILE,
     "no swarm": PROFILE,
-    "no rare pairs": replace(PROFILE, candidates=1),
     "no mutation": replace(PROFILE, weights=(("holds-a-mutant", 0),)),
 }
 

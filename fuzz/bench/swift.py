@@ -37,7 +37,7 @@ def compare_programs(seed: int, seconds: float, folder: Path) -> Comparison:
         "--jobs=1",
     )
     with open_targets(names, options) as targets, command(*words, folder=folder) as ours:
-        profile = profile_for(targets, select_features(targets, (), ()), known)
+        profile = profile_for(select_features(targets, (), ()), known)
         while not checked or time.monotonic() < deadline:
             for target in targets:
                 causes = [each for each in known.causes if each.bears_on(target.name)]

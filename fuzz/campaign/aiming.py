@@ -1,9 +1,6 @@
 """The profile of a campaign, from its targets and what the user asked for."""
 
-from collections.abc import Sequence
-
 from fuzz.generate.profile import Profile
-from fuzz.targets.base import Target
 from fuzz.triage.known import Known
 from oracles.language.case import Case
 from oracles.language.casefile import read_case
@@ -16,17 +13,14 @@ from oracles.numeric import evaluate
 MOST_PARENTS, LARGEST_PARENT = 200, 20
 
 
-def profile_for(
-    targets: Sequence[Target], features: frozenset[str], known: Known, around: str | None = None
-) -> Profile:
+def profile_for(features: frozenset[str], known: Known, around: str | None = None) -> Profile:
     parents = [
         Case(each.program, each.points)
         for each in known.cases
         if count_statements(each.program) <= LARGEST_PARENT and features_of(each.program) <= features
     ]
-    candidates = min((target.candidates for target in targets), default=1)
     centre = _centre(around, features) if around else None
-    return Profile(features, candidates=candidates, parents=tuple(parents[-MOST_PARENTS:]), around=centre)
+    return Profile(features, parents=tuple(parents[-MOST_PARENTS:]), around=centre)
 
 
 def _centre(path: str, features: frozenset[str]) -> Case:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from fuzz.checking import Subject
 from fuzz.errors import HarnessError
 from fuzz.explore.mutation import mutant, neighbour, within_new_program
-from fuzz.explore.rarity import rarest
 from fuzz.generate import generate_case
 from fuzz.generate.choices import Choices, seeded_choices
 from fuzz.generate.profile import Profile
@@ -14,7 +13,6 @@ from fuzz.generate.weights import WEIGHTS
 from fuzz.triage.avoiding import avoid
 from fuzz.triage.causes import Cause, triggers_of
 from fuzz.triage.steering import ignored_by
-from fuzz.triage.triggers import Trigger
 from oracles.language.case import Case
 from oracles.language.walk import count_statements
 from oracles.numeric import ExecutionProfile, evaluate
@@ -45,7 +43,7 @@ def make_program(
     avoided = triggers_of(cause for cause in causes if not any(cause is each for each in ignored))
     discarded: list[str] = []
     for _ in range(MAX_ATTEMPTS):
-        case = avoid(_unsteered(choices, profile, parents, avoided), avoided)
+        case = avoid(_unsteered(choices, profile, parents), avoided)
         evaluation = evaluate(case, profile=measure)
         if evaluation.expectation is None:
             discarded.append(str(evaluation.defect))
@@ -57,11 +55,9 @@ def make_program(
     raise HarnessError(f"the oracle discarded {MAX_ATTEMPTS} attempts in a row at program {index} of seed {seed}")
 
 
-def _unsteered(choices: Choices, profile: Profile, parents: Sequence[Case], avoided: Sequence[Trigger]) -> Case:
+def _unsteered(choices: Choices, profile: Profile, parents: Sequence[Case]) -> Case:
     if profile.around:
         return neighbour(profile.around, choices, profile)
     if parents and choices.chance((WEIGHTS | dict(profile.weights))["holds-a-mutant"]):
         return within_new_program(mutant(choices.pick(parents), choices, profile), choices, profile)
-    if profile.candidates == 1:
-        return generate_case(choices, profile)
-    return rarest((generate_case(choices, profile) for _ in range(profile.candidates)), profile.features, avoided)
+    return generate_case(choices, profile)

@@ -44,7 +44,7 @@ def generate(
     known_faults = read_known(known, names, options)
     causes = [cause for cause in known_faults.causes if cause.bears_on(names[0])]
     with open_targets(names, options) as targets:
-        profile = profile_for(targets, select_features(targets, features, without), known_faults, around)
+        profile = profile_for(select_features(targets, features, without), known_faults, around)
     seed = select_seed(seed)
     entries = []
     for index in range(programs):

@@ -87,7 +87,7 @@ def run(
     names, options = select_targets(requests, faults, swiftc, swift_flags)
     known_faults = read_known(known, names, options, own=Path(out))
     with open_targets(names, options) as targets:
-        profile = profile_for(targets, select_features(targets, features, without), known_faults, around)
+        profile = profile_for(select_features(targets, features, without), known_faults, around)
     settings = Settings(
         targets=names,
         options=options,

@@ -48,6 +48,5 @@ class Profile:
     weights: tuple[tuple[str, int], ...] = ()
     bounds: Bounds = Bounds()
     # The rest is for `fuzz.explore`.
-    candidates: int = 1  # each program is the rarest of so many
     parents: tuple[Case, ...] = ()  # some programs hold a mutant of one of these
     around: Case | None = None  # every program is a neighbour of this

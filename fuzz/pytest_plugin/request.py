@@ -69,7 +69,7 @@ def _campaign(
     seed = select_seed(getattr(config, "workerinput", {}).get(SEED_KEY, _number(values, "seed")))
     programs = _number(values, "programs")
     known = read_known(values["known"], selection.targets, selection.options, _base(config, "known"))
-    profile = profile_for(available, select_features(available, values["features"], values["without"]), known)
+    profile = profile_for(select_features(available, values["features"], values["without"]), known)
     return Settings(selection.targets, seed, profile, Path(), programs, options=selection.options, known=known)
 
 

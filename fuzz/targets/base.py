@@ -42,7 +42,6 @@ class Target(ABC):
     configurations: ClassVar[dict[str, str]]  # name: description
     usual_configurations: ClassVar[tuple[str, ...]]
     reads_swift: ClassVar[bool] = False  # whether it compiles a file's own text, and so has `observe_foreign`
-    candidates: ClassVar[int] = 1  # a slow compiler gets the rarest of so many programs
 
     features: frozenset[str]
     memory_model: MemoryModel

@@ -71,7 +71,6 @@ class SwiftTarget(Target):
     configurations: ClassVar = {name: each.description for name, each in _CONFIGURATIONS.items()}
     usual_configurations = ("Onone", "O")
     reads_swift = True
-    candidates = 4
 
     features = frozenset((*FEATURES, "nested-array"))
     # An operation in generic code holds its own pullback and a few thunks around it. A pullback also holds

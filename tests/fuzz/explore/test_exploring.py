@@ -6,7 +6,6 @@ import pytest
 from fuzz.campaign.programs import make_program
 from fuzz.explore.mutation import within_new_program
 from fuzz.explore.mutators import MUTATORS
-from fuzz.explore.rarity import rarest
 from fuzz.generate.choices import seeded_choices
 from fuzz.generate.profile import Profile
 from fuzz.reduce.candidates import mended
@@ -14,7 +13,6 @@ from fuzz.reduce.drafts import draft_of
 from fuzz.targets.base import TargetOptions
 from fuzz.triage.facts import Survey
 from fuzz.triage.known import read_known
-from fuzz.triage.triggers import Trigger
 from oracles.language.casefile import format_case, parse_case, read_case
 from oracles.language.features import features_of
 from oracles.language.walk import count_statements
@@ -55,15 +53,6 @@ def test_some_programs_of_a_campaign_hold_a_known_case():
     profile = Profile(frozenset({"call", "compound-assignment"}), parents=(replace(WITH_A_CALLEE, source=None),))
     texts = [format_case(make_program(1, index, profile)[0].case) for index in range(30)]
     assert 2 < sum("func entryg" in text for text in texts) < 15
-
-
-def test_the_rarest_program_is_picked_unless_steering_would_rewrite_it():
-    common, rare = (case_of(f"ENTRY(_ x: Double) -> Double {{ {body} }}") for body in ("x * x", "[x][0]"))
-    assert rarest([common, rare], frozenset(), []) is rare
-    avoided = [
-        Trigger.parse(f"{noun}; is in a function that holds a counted value") for noun in ("a value", "a statement")
-    ]
-    assert rarest([common, rare], frozenset(), avoided) is common
 
 
 def test_around_finds_a_fault_next_to_a_case_and_refuses_one_that_the_target_lacks(gradsmith):
