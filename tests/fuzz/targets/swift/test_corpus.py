@@ -9,8 +9,11 @@ from fuzz.replay.trials import Status
 from fuzz.replay.wording import outcome_text
 from fuzz.target_cache import TargetCache
 
-# The others are about other compilers, and many.
-CASES = [path for path in find_cases([shipped_corpus()]) if path.parent.name not in ("planted", "enzyme")]
+# The others are about other compilers. All the faults would take too long: `gradsmith replay` runs those.
+CASES = [
+    *find_cases([shipped_corpus() / "fixed", shipped_corpus() / "tour"]),
+    *find_cases([shipped_corpus() / "faults"])[::4],
+]
 
 
 @pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
