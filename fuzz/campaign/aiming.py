@@ -1,4 +1,4 @@
-"""The profile of a campaign, from its targets and what the user asked for."""
+"""The profile of a campaign, from the known cases and what the user asked for."""
 
 from fuzz.generate.profile import Profile
 from fuzz.triage.known import Known

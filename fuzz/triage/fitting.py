@@ -28,6 +28,7 @@ INCIDENTAL_MARKUP = 2
 FREE_MATCHES, COST_OF_A_MATCH = 8, 0.2
 # What a trigger gains by having one of the `likely` nouns.
 LIKELY_NOUN = 3.0
+DECISIVE = 1e6  # more than any evidence can outweigh
 
 _Rank = tuple[float, int, int]  # the least is best: the loss, less the examples matched, how far off the facts are
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from fuzz.checking import Result
 from fuzz.triage.causes import Cause
-from fuzz.triage.fitting import COST_OF_A_FACT, Example, fit
+from fuzz.triage.fitting import COST_OF_A_FACT, DECISIVE, Example, fit
 from fuzz.triage.probing import Prober
 from fuzz.triage.symptoms import shows
 from fuzz.triage.triggers import Trigger
@@ -26,7 +26,6 @@ VARIANT_SHARE = 0.15
 LEAST_VARIANT_WEIGHT = 6.0
 # A wider trigger is given up if this many fresh programs hold it, and all pass.
 FEWEST_TO_REFUTE, MOST_REFUTATIONS = 3, 2
-DECISIVE = 1e6  # more than any evidence can outweigh
 
 
 def trial_examples(trials: Sequence[tuple[Case, Result]], failure: Result) -> list[Example]:

@@ -1,13 +1,11 @@
 """Whether two reduced cases show one fault. With no fix to try, it takes a cure or a trigger that they share."""
 
 from fuzz.triage.causes import Cause, Study
-from fuzz.triage.fitting import Example, fit
+from fuzz.triage.fitting import DECISIVE, Example, fit
 from fuzz.triage.probing import Prober
 from fuzz.triage.symptoms import Kind
 from fuzz.triage.triggers import Trigger
 
-# More than any number of other examples can outweigh.
-_INDISPENSABLE = 1e6
 # A joint trigger that matches more of the two cases' near misses than this is not worth trying.
 MOST_NEAR_MISSES_MATCHED = 0.25
 # Where two faults are distinct, few of the programs between them fail.
@@ -101,7 +99,7 @@ def joined(old: Cause, new: Cause, prober: Prober) -> Trigger | None:
         return None
     near_misses = (*old.study.near_misses, *new.study.near_misses)
     ruled_out = [each for each in near_misses if not any(map(each.holds, (*old.triggers, *new.triggers)))]
-    theirs = Example.of(old.case.program, True, _INDISPENSABLE)
+    theirs = Example.of(old.case.program, True, DECISIVE)
     joint = fit(new.case.program, [theirs, *ruled_out], cost=0.5)
     matched = sum(each.holds(joint) for each in ruled_out)
     if not theirs.holds(joint) or matched > MOST_NEAR_MISSES_MATCHED * len(ruled_out):

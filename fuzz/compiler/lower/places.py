@@ -16,9 +16,8 @@ class Observed(NamedTuple):
     position: int
 
 
-Accessor = (
-    int | Observed | Value | None
-)  # an element's position, an array's index, or the unwrapping of an Optional
+# An element's position, an array's index, or None for the unwrapping of an Optional.
+Accessor = int | Observed | Value | None
 
 
 class Place(NamedTuple):
