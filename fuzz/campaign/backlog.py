@@ -4,7 +4,7 @@ import heapq
 import math
 import time
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from fuzz.campaign.explaining import Explain
 from fuzz.campaign.findings import Finding
@@ -22,6 +22,8 @@ TIMES_CHECKING = 4
 SECONDS_FLOOR = 300.0
 # One fault strays into the same few verdicts in every reduction. Without signatures, this many of each are kept.
 STRAYS_OF_A_KIND = 3
+# A new trigger may hide other faults. So many of its failures are reduced, if no other waits.
+AUDITS_EACH = 3
 # Counting the workers' time more often than this would cost a large campaign's coordinator too much.
 SECONDS_BETWEEN_CHARGES = 0.05
 
@@ -39,6 +41,7 @@ class Backlog:
         self._added: set[str] = set()
         self._taken: Counter[Failure | None] = Counter()
         self._strays: Counter[Failure | None] = Counter()
+        self._audits: Counter[str] = Counter()
         self._retried: set[object] = set()
         self._reducing = self._on_errands = self._checking = 0.0  # workers' seconds
         self._charged = time.monotonic()
@@ -70,8 +73,11 @@ class Backlog:
     def note_stray(self, finding: Finding) -> None:
         self._strays[Failure.of(finding.lead)] += 1
 
+    def note_audit(self, cause_id: str) -> None:
+        self._audits[cause_id] += 1
+
     def take(
-        self, causes: Iterable[Cause] = (), *, programs_wait: bool = False
+        self, causes: Collection[Cause] = (), *, programs_wait: bool = False
     ) -> Explain | Recheck | Revisit | None:
         """Errands get no more time than checking, so that a short run with many known faults still checks."""
         if not self.waiting:
@@ -80,7 +86,7 @@ class Backlog:
             return self._next_finding(causes)
         return None if programs_wait and self._on_errands > self._checking else self.errands.popleft()
 
-    def _next_finding(self, causes: Iterable[Cause]) -> Explain:
+    def _next_finding(self, causes: Collection[Cause]) -> Explain:
         """The smallest finding of the kind that has had the fewest turns, so that a flood buries no rare one."""
         kind = min((kind for kind, queue in self._queues.items() if queue), key=self._taken.__getitem__)
         _, _, finding = heapq.heappop(self._queues[kind])
@@ -89,7 +95,9 @@ class Backlog:
         enough = (kind for kind, count in self._strays.items() if count >= STRAYS_OF_A_KIND)
         signed = (kind for kind in self._queues if kind and kind.signature)
         budget = Budget(self._candidates, min(SECONDS_EACH, self._last_end - time.monotonic()))
-        return Explain(finding, tuple(causes), budget, frozenset(filter(None, (*enough, *signed))))
+        unproven = (each.id for each in causes if not each.case.path and self._audits[each.id] < AUDITS_EACH)
+        doubted = frozenset(() if self.unlimited or self._size else unproven)
+        return Explain(finding, tuple(causes), budget, frozenset(filter(None, (*enough, *signed))), doubted)
 
     def take_back(self, task: Explain | Recheck | Revisit) -> None:
         """Its worker died. It gets one more try."""

@@ -23,6 +23,7 @@ from fuzz.records.layout import Shelf
 from fuzz.records.runs import SavedRun
 from fuzz.records.summary import ErrorEntry, FindingEntry, FixedEntry, Stop, Summary
 from fuzz.triage.discovery import MOST_STATEMENTS_STUDIED
+from fuzz.triage.investigation import Audited
 from oracles.language.walk import count_statements
 
 OVERHEAD = "coordinating, and work that was cut off"
@@ -66,6 +67,8 @@ class Books:
             case Strayed(finding):
                 self.backlog.note_stray(finding)
                 return self._record(finding, programs=0)
+            case Audited(cause_id):
+                self.backlog.note_audit(cause_id)
             case Credited(finding_id, cause_id):
                 return self._is_news(self.ledger.credit(finding_id, self.knowledge.home_of(cause_id)))
             case Discovered():

@@ -11,7 +11,7 @@ from fuzz.reduce.files import reduce_file
 from fuzz.targets.base import Target
 from fuzz.targets.registry import family_of
 from fuzz.triage.causes import Cause
-from fuzz.triage.investigation import Attributed, Investigation
+from fuzz.triage.investigation import Attributed, Audited, Investigation
 from oracles.language.case import Case, ForeignCase
 from oracles.language.casefile import format_case, parse_any_case
 
@@ -51,7 +51,7 @@ class Ended:
     is_explained: bool  # if not, the finding stays as it is
 
 
-ExplanationReport = Shrunk | Strayed | Credited | Discovered | Ended
+ExplanationReport = Shrunk | Strayed | Audited | Credited | Discovered | Ended
 Report = Callable[[ExplanationReport], None]
 
 
@@ -61,6 +61,7 @@ class Explain:
     causes: tuple[Cause, ...]
     budget: Budget
     ignored: frozenset[Failure]  # strays of which the campaign has enough
+    doubted: frozenset[str] = frozenset()  # the ids of causes whose failures are reduced all the same
 
     def run(self, targets: Sequence[Target], report: Report) -> None:
         finding = self.finding
@@ -84,11 +85,13 @@ class Explain:
             report(Strayed(make_finding(other, [failure], finding.options, origin)))
 
         listener = Listener(on_smaller, on_stray, ignored=self.ignored)
-        investigation = Investigation(targets, self.causes, self.budget, listener)
+        investigation = Investigation(targets, self.causes, self.budget, listener, self.doubted)
         known = frozenset(cause.id for cause in self.causes)
         for step in investigation.run(Case(case.program, case.points), failures):
             if isinstance(step, Attributed):
                 report(Credited(finding.id, step.cause_id))
+            elif isinstance(step, Audited):
+                report(step)
             else:
                 reduced = finding_for(step.discovery, finding.options, finding.origin)
                 report(Discovered(finding.id, reduced, step.twin_id, known))

@@ -97,7 +97,13 @@ def discover(
         target.component(subject.case),
     )
     prober, kin, likely = Prober(target, kept, known), kin_of(cause), nouns_respelled(tried)
-    if kin:
+    if (
+        kin
+        and (held := [each for each in kin.triggers if _holds(subject.case, [each])])
+        and cause.symptoms <= kin.symptoms
+    ):
+        trigger = held[0]
+    elif kin:
         trigger = widen_trigger(subject.case, evidence, kin, prober, likely)
     else:
         trigger = learn_trigger(subject.case, evidence, prober, likely)

@@ -43,6 +43,11 @@ class Example(NamedTuple):
         survey = Survey(program)
         return cls(frozenset(frozenset(survey.facts(site)) for site in survey.sites), failed, weight)
 
+    @property
+    def constructs(self) -> frozenset[str]:
+        """Its nouns, which are the facts that start with an article."""
+        return frozenset(fact for site in self.sites for fact in site if fact.startswith(("a ", "an ")))
+
     def holds(self, trigger: Trigger) -> bool:
         return any(trigger.noun in site and site.issuperset(trigger.facts) for site in self.sites)
 

@@ -7,7 +7,7 @@ from fuzz.checking import Result
 from fuzz.reduce import Budget, Listener
 from fuzz.targets.base import Target
 from fuzz.triage.causes import Cause
-from fuzz.triage.investigation import Attributed, Investigation
+from fuzz.triage.investigation import Attributed, Investigation, Learned
 from oracles.language.case import Case
 
 
@@ -25,9 +25,9 @@ def recognize(case: Case, failure: Result, target: Target, causes: Sequence[Caus
     for step in investigation.run(Case(case.program, case.points), [failure]):
         if isinstance(step, Attributed):
             known[step.cause_id] = None
-        elif step.twin_id:
+        elif isinstance(step, Learned) and step.twin_id:
             known[step.twin_id] = None
-        else:
+        elif isinstance(step, Learned):
             new.append(step.discovery.cause)
             break
     widened = tuple(investigation.causes.get(cause.id, cause) for cause in causes)

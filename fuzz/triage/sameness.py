@@ -5,11 +5,15 @@ from fuzz.triage.fitting import DECISIVE, Example, fit
 from fuzz.triage.probing import Prober
 from fuzz.triage.symptoms import Kind
 from fuzz.triage.triggers import Trigger
+from fuzz.triage.vocabulary import CALL, NOUNS, STATEMENT, VARIABLE
 
 # A joint trigger that matches more of the two cases' near misses than this is not worth trying.
 MOST_NEAR_MISSES_MATCHED = 0.25
 # Where two faults are distinct, few of the programs between them fail.
 PROBES_IN_A_ROUND, ROUNDS, FAILURES_NEEDED = 3, 2, 3
+
+_FILLERS = frozenset((VARIABLE, "a literal", "a declaration"))
+_STRUCTURES = frozenset(nouns[0] for nouns in NOUNS.values() if STATEMENT in nouns or CALL in nouns) - _FILLERS
 
 
 def plainly_same(old: Cause, new: Cause) -> bool:
@@ -34,7 +38,25 @@ def plainly_same(old: Cause, new: Cause) -> bool:
     # A known case without a trigger may be unreduced, so all that can be asked is whether it holds the new one.
     holds = old.is_held_by(new.case) if old.triggers else new.is_held_by(old.case)
     holds = holds or any(wide.covers(narrow) for wide in new.triggers for narrow in old.triggers)
-    return holds and new.study.symptom in old.symptoms
+    return holds and new.study.symptom in old.symptoms and not _need_other_constructs(old, new)
+
+
+def _need_other_constructs(old: Cause, new: Cause) -> bool:
+    """Whether the new case needs a kind of statement or call that no old shape does, and lacks what they all need.
+
+    Both are reduced, so a variant would be an old shape with something more, or with values of another sort.
+    """
+    if not (old.study and new.study and _are_wrong_code(old.study, new.study)):
+        return False
+    ours, *olds = (
+        each.constructs
+        for each in (
+            Example.of(new.case.program, True, 1),
+            Example.of(old.case.program, True, 1),
+            *old.study.shapes,
+        )
+    )
+    return bool(ours.difference(*olds) & _STRUCTURES and frozenset.intersection(*olds) - ours - _FILLERS)
 
 
 def _are_cured_apart(old: Study, new: Study) -> bool:
@@ -91,6 +113,8 @@ def joined(old: Cause, new: Cause, prober: Prober) -> Trigger | None:
     if old.study is None or (old.study.respellings and new.study.respellings):
         return None
     if old.component or new.component or old.study.complaints or new.study.complaints:
+        return None
+    if _need_other_constructs(old, new) and old.is_held_by(new.case):
         return None
     blamed_alike = old.study.blamed == new.study.blamed
     if not (blamed_alike and _may_look_alike(old.study, new.study)) or not (

@@ -30,7 +30,7 @@ COUNTED, GENERIC = "has a counted type", "has a generic type"
 _UNWRAPPING = "an unwrapping"
 
 # What a node is, from the most particular to the most general.
-_NOUNS: dict[type, tuple[str, ...]] = {
+NOUNS: dict[type, tuple[str, ...]] = {
     Function: ("a function",),
     Parameter: ("a parameter", VALUE),
     s.Literal: ("a literal", VALUE),
@@ -115,19 +115,19 @@ _SMALL_WORDS = 4
 
 def nouns_of(node: object) -> tuple[str, ...]:
     if type(node) is s.Variable or type(node) is s.Literal:  # most nodes are
-        return _NOUNS[type(node)]
+        return NOUNS[type(node)]
     if isinstance(node, s.Operation):
         return _operation_nouns(node.primitive)
     if isinstance(node, s.Assign) and node.primitive:
-        return (*_operation_nouns(node.primitive)[:-1], *_NOUNS[s.Assign])
+        return (*_operation_nouns(node.primitive)[:-1], *NOUNS[s.Assign])
     if isinstance(node, s.Closure) and node.nested:
         return ("a nested function", VALUE)
     if isinstance(node, s.Builtin):
         builtin = BUILTINS[node.builtin]
         return (builtin.noun, _BUILTINS[builtin.feature], VALUE)
     if isinstance(node, s.If) and node.switch:
-        return ("a `switch`", *_NOUNS[s.If])
-    return _NOUNS[type(node)]
+        return ("a `switch`", *NOUNS[s.If])
+    return NOUNS[type(node)]
 
 
 @cache

@@ -7,7 +7,7 @@ from fuzz.reduce import Budget, Listener
 from fuzz.reduce.candidates import gate
 from fuzz.targets.base import TargetOptions
 from fuzz.targets.native.target import NativeTarget
-from fuzz.triage import investigation
+from fuzz.triage import owners
 from fuzz.triage.causes import Study
 from fuzz.triage.experiments import cures, experiments
 from fuzz.triage.investigation import Attributed, Investigation, Learned
@@ -94,7 +94,7 @@ def test_the_pass_that_a_fault_needs_is_blamed():
 
 
 def test_a_cut_that_makes_a_loop_endless_is_given_up_soon(fakes, monkeypatch):
-    monkeypatch.setattr(investigation, "LARGE_BUDGET", None)
+    monkeypatch.setattr(owners, "LARGE_BUDGET", None)
     causes = known("var a = x; while a < 3 { a += 1 }; return a", "a write; is in a loop")
     body = "var a = x; while a < 3 { a += 2 }; return a"
     assert recognized(body, failing_on(**{"while": crash}), causes).known == (causes[0].id,)
@@ -162,3 +162,29 @@ def test_an_experiment_shows_that_an_operand_must_be_constant_and_is_no_cure(fak
     tried = experiments(gate(case, DEFAULT_BUDGET), check_case(case, [target])[0], target)
     [passing] = [each for each in tried if "fma(x, x, 1.0)" in print_declarations(each.case.program)]
     assert not passing.failed and passing not in cures(tried)
+
+
+def test_an_audit_finds_a_fault_under_a_wide_trigger_and_makes_nothing_new_of_a_variant(fakes):
+    def behaviour(case):
+        words = set(re.findall(r"\w+", print_declarations(case.program)))
+        return wrong(case) if "if" in words and words & {"tanh", "repeat"} else right(case)
+
+    def audit(body, *, doubted):
+        causes, case = known("if true { return tanh(x) }; return 0", "an `if`"), case_with(body)
+        target = ScriptedTarget(behaviour)
+        asked = Investigation([target], causes, Budget(), Listener(), [causes[0].id] * doubted)
+        steps = list(asked.run(case, check_case(case, [target])))
+        return [each.twin_id is None for each in steps if isinstance(each, Learned)]
+
+    hidden = f"if x > 0 {{ {LOOP}; return a }}; return 1"
+    assert audit(hidden, doubted=False) == []
+    assert audit(hidden, doubted=True) == [True]
+    assert audit("var a = x; if x < 2 { a = cos(tanh(a)) }; return a", doubted=True) == [False]
+
+
+def test_only_the_likest_known_cases_are_studied_for_a_new_finding(fakes, monkeypatch):
+    monkeypatch.setattr("fuzz.triage.casebook.MOST_STUDIED", 1)
+    bodies = {"a `repeat` loop": f"{LOOP}; return a", "a use of `cos`": "return cos(x)"}
+    causes = [replace(known(body, trigger)[0], id=trigger) for trigger, body in bodies.items()]
+    found = recognized("return tanh(x)", failing_on(repeat=crash, cos=crash, tanh=crash), causes)
+    assert [each.id for each in found.causes if each.study] == ["a use of `cos`"]
