@@ -22,6 +22,7 @@ from fuzz.campaign.compilers import Compilers
 from fuzz.campaign.explaining import Ended
 from fuzz.campaign.messages import Failed, MemoryReading, Message, Ready
 from fuzz.campaign.tasks import Checked, Spent, Task, activity_of, batch_size
+from fuzz.collector import collect_seldom
 from fuzz.targets.base import Target
 from fuzz.targets.registry import open_targets
 from oracles.language.errors import InputError, SourceError
@@ -71,6 +72,7 @@ def main(descriptor: int, scratch: str) -> None:
     os.register_at_fork(after_in_child=connection.close)
     outbox = _Outbox(connection)
     allow_deep_trees()
+    collect_seldom()
     with suppress(_Stopped):
         _stop_when_input_closes()
         compilers: Compilers = connection.recv()

@@ -23,6 +23,7 @@ from fuzz.cli.report import report
 from fuzz.cli.run import run
 from fuzz.cli.targets import targets
 from fuzz.cli.triage import triage
+from fuzz.collector import collect_seldom
 from fuzz.errors import HarnessError
 from fuzz.threads import ONE_THREAD
 from oracles.language.errors import InputError
@@ -56,6 +57,7 @@ def gradsmith() -> None:
 def main() -> NoReturn:
     for variable, value in ONE_THREAD.items():
         os.environ.setdefault(variable, value)
+    collect_seldom()
     # Unwinding closes the targets, which ends their processes and deletes their files.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.exit(invoke(sys.argv[1:]))

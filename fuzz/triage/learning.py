@@ -24,6 +24,8 @@ PROBES_OF_A_GUESS = 5
 # near misses, so a cause has few variants before one trigger matches them all.
 VARIANT_SHARE = 0.15
 LEAST_VARIANT_WEIGHT = 6.0
+# What a variant's trigger gains by having the noun of the first. That may be wrong, so a few facts outweigh it.
+FIRST_NOUN = 4.0
 # A wider trigger is given up if this many fresh programs hold it, and all pass.
 FEWEST_TO_REFUTE, MOST_REFUTATIONS = 3, 2
 
@@ -56,22 +58,23 @@ def widen_trigger(
     """For a variant of a cause: one that matches the earlier shapes too, unless fresh programs refute that.
 
     It is anchored where the cure applies, if there is one. Then sites that it matches in error are only respelled.
-    If not, it is anchored as the cause's first trigger is: the rest of a variant may be there only to dodge that.
+    If not, it is rather anchored as the cause's first trigger is: the rest of a variant may only dodge that.
     """
     assert kin.study
     anchors = likely or frozenset(each.noun for each in kin.triggers[:1])
+    odds = DECISIVE if likely else FIRST_NOUN
     examples = [*evidence, *kin.study.near_misses]
     weight = max(LEAST_VARIANT_WEIGHT, VARIANT_SHARE * sum(each.weight for each in examples if not each.failed))
     shapes = [each._replace(weight=weight) for each in kin.study.shapes]
     for _ in range(MOST_REFUTATIONS):
-        guess = _with_shared_facts(fit(case.program, [*examples, *shapes], COSTS[1], anchors, DECISIVE), case, kin)
+        guess = _with_shared_facts(fit(case.program, [*examples, *shapes], COSTS[1], anchors, odds), case, kin)
         if guess.noun in likely and guess.facts and len(shapes) > 1:  # a right one may seldom fail
             return guess
         outcomes = prober.probe(guess, PROBES_OF_A_GUESS)
         if len(outcomes) < FEWEST_TO_REFUTE or any(failed for _, failed in outcomes):
             return guess
         examples += [Example.of(each.program, False, weight * len(shapes) / 2) for each, _ in outcomes]
-    return fit(case.program, examples, likely=anchors, odds=DECISIVE)
+    return fit(case.program, examples, likely=anchors, odds=odds)
 
 
 def _with_shared_facts(guess: Trigger, case: Case, kin: Cause) -> Trigger:

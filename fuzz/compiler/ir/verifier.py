@@ -1,12 +1,12 @@
 """Checks of a module in ownership form: structure, dominance, types and ownership."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from fuzz.compiler.errors import VerificationError
 from fuzz.compiler.ir import ops
 from fuzz.compiler.ir.core import Block, Constant, Forwarder, Function, Instruction, Module, Value
 from fuzz.compiler.ir.flow import Graph
-from fuzz.compiler.ir.types import Enum
+from fuzz.compiler.ir.types import Enum, Type
 from fuzz.compiler.ir.typing import required_types
 
 
@@ -59,8 +59,7 @@ class _Verifier:
         self._alive_before[function.blocks[0]] = {each for each in function.captures if self._is_owned(each)}
         for block in function.blocks:
             alive = set(self._alive_before[block])
-            for parameter in block.parameters:
-                self._define(parameter, block, alive)
+            self._define(block.parameters, block, alive)
             for instruction in block.instructions:
                 self._check(instruction, block, alive)
             for target in block.terminator.targets:
@@ -92,38 +91,39 @@ class _Verifier:
     def _is_owned(self, value: Value) -> bool:
         return not value.type.trivial and value not in self._guaranteed
 
-    def _define(self, value: Value, block: Block, alive: set[Value]) -> None:
-        self._require(value not in self._home, "a value is defined twice")
-        self._home[value] = block
-        if self._is_owned(value):
-            alive.add(value)
+    def _define(self, values: list[Value], block: Block, alive: set[Value]) -> None:
+        for value in values:
+            if value in self._home:
+                self._require(False, "a value is defined twice")
+            self._home[value] = block
+            if not value.type.trivial and value not in self._guaranteed:
+                alive.add(value)
 
     def _check(self, instruction: Instruction, block: Block, alive: set[Value]) -> None:
-        operands, results = instruction.operands, instruction.results
+        op, operands, results, homes = instruction.op, instruction.operands, instruction.results, self._home
         counted = False
         for value in operands:
-            home = self._home.get(value)
-            if home is not block and not isinstance(value, Constant):
+            home = homes.get(value)
+            if home is not block and type(value) is not Constant:
                 dominates = home is not None and self._span[block].start in self._span[home]
                 self._require(dominates, "a definition does not dominate its use", instruction)
             counted = counted or not value.type.trivial
-        for values, types in zip(
-            (operands, results), required_types(self._module, self._function, instruction), strict=True
+        operand_types, result_types = required_types(self._module, self._function, instruction)
+        if (operand_types is not None and _differ(operands, operand_types)) or (
+            result_types is not None and _differ(results, result_types)
         ):
-            if types is not None and [each.type.text for each in values] != [each.text for each in types]:
-                self._require(False, "a type does not match", instruction)
+            self._require(False, "a type does not match", instruction)
         if counted:
             self._use(instruction, alive)
-        if not (instruction.op.keeps_no_reference or instruction.op is ops.DESTROY):
+        if self._on_stack and not (op.keeps_no_reference or op is ops.DESTROY):
             self._require(self._on_stack.isdisjoint(operands), "an object on the stack may outlive its slot")
-        if instruction.number == ops.ON_STACK and (instruction.op.boxes or instruction.op is ops.ARRAY):
+        if instruction.number == ops.ON_STACK and (op.boxes or op is ops.ARRAY):
             self._on_stack.update(results)
-        if instruction.op.projects:
+        if op.projects:
             self._guaranteed.update(results)
-            lender = self._lender.get(operands[0], operands[0])
-            self._lender.update((result, lender) for result in results)
-        for result in results:
-            self._define(result, block, alive)
+            self._lender.update(dict.fromkeys(results, self._lender.get(operands[0], operands[0])))
+        if results:
+            self._define(results, block, alive)
 
     def _use(self, instruction: Instruction, alive: set[Value]) -> None:
         uses = list(zip(instruction.operands, self._module.consumed(instruction), strict=True))
@@ -137,3 +137,12 @@ class _Verifier:
             lender = self._lender.get(value, value)
             if not consumed and not value.type.trivial and self._is_owned(lender):
                 self._require(lender in alive, "a value is used after its lifetime", instruction)
+
+
+def _differ(values: Sequence[Value], types: Sequence[Type]) -> bool:
+    if len(values) != len(types):
+        return True
+    for position, value in enumerate(values):
+        if value.type is not types[position] and value.type.text != types[position].text:
+            return True
+    return False

@@ -5,11 +5,13 @@ outputs of the finished steps, and the trace.
 """
 
 from enum import IntEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from fuzz.compiler.ir.types import Signature
-from oracles.language.case import Point
 from oracles.scenarios import Contract
+
+if TYPE_CHECKING:  # the language takes longer to load than all else that the runner needs
+    from oracles.language.case import Point
 
 CONTRACT = Contract(forward=True)
 
@@ -46,7 +48,7 @@ class Job(NamedTuple):
     llvm: str
     llvm_level: int
     exports: dict[str, tuple[str, Signature]]
-    points: tuple[Point, ...]
+    points: tuple["Point", ...]
 
 
 class Done(NamedTuple):
