@@ -22,7 +22,7 @@ from fuzz.campaign.compilers import Compilers
 from fuzz.campaign.crew import SECONDS_TO_STOP, Crew, Died, Event, Worker
 from fuzz.campaign.messages import MemoryReading, Message
 from fuzz.campaign.tasks import Report, Task
-from fuzz.threads import ONE_THREAD
+from fuzz.tuning import ONE_THREAD
 
 # LLVM never gives some memory back. A new worker costs about a second, which is little beside this much growth.
 GROWTH_LIMIT = 100 * 2**20

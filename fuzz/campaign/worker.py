@@ -22,9 +22,10 @@ from fuzz.campaign.compilers import Compilers
 from fuzz.campaign.explaining import Ended
 from fuzz.campaign.messages import Failed, MemoryReading, Message, Ready
 from fuzz.campaign.tasks import Checked, Spent, Task, activity_of, batch_size
-from fuzz.collector import collect_seldom
+from fuzz.processes import cpu_seconds_of_tree
 from fuzz.targets.base import Target
 from fuzz.targets.registry import open_targets
+from fuzz.tuning import collect_seldom
 from oracles.language.errors import InputError, SourceError
 from oracles.language.limits import allow_deep_trees
 
@@ -127,12 +128,8 @@ def _stop_when_input_closes() -> None:
 
 def _read_cpu_seconds() -> tuple[float, float]:
     """Of this process, and of its descendants, ended or not."""
-    times = os.times()
-    others = times.children_user + times.children_system
-    for process in psutil.Process().children(recursive=True):
-        with suppress(psutil.Error):
-            others += sum(process.cpu_times()[:4])
-    return times.user + times.system, others
+    own = sum(os.times()[:2])
+    return own, max(0.0, cpu_seconds_of_tree(psutil.Process()) - own)
 
 
 def _read_memory() -> MemoryReading:

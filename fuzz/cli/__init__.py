@@ -23,9 +23,8 @@ from fuzz.cli.report import report
 from fuzz.cli.run import run
 from fuzz.cli.targets import targets
 from fuzz.cli.triage import triage
-from fuzz.collector import collect_seldom
 from fuzz.errors import HarnessError
-from fuzz.threads import ONE_THREAD
+from fuzz.tuning import ONE_THREAD, collect_seldom
 from oracles.language.errors import InputError
 
 

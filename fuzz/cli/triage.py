@@ -39,6 +39,8 @@ def triage(
     names, options = select_targets(requests, faults, swiftc, swift_flags)
     with open_targets(names, options):  # so that a missing one is refused at once
         files = tuple(map(str, find_cases(map(Path, paths))))
+    if not any(Path(each).exists() for each in paths):
+        raise InputError(f"{', '.join(paths)}: there is no such file or folder")
     if not files:
         raise InputError(f"{', '.join(paths)}: there is no case in it")
     settings = Settings(

@@ -10,7 +10,6 @@ from fuzz.reduce.pruning import without_dead_code, without_unused_declarations
 from fuzz.reduce.repair import initialize_variables, repair
 from oracles.language.case import Case
 from oracles.language.program import Program
-from oracles.language.spelling import is_operator
 from oracles.language.types import ScalarType, StructType, TrackedType
 from oracles.language.validate import is_valid
 from oracles.numeric import evaluate
@@ -51,15 +50,12 @@ def mended(proposal: Program, before: Program) -> Program | None:
 
 
 def _is_runnable(draft: Program) -> bool:
-    """Valid, and within what a case file can say: not every type has extensions, or operators of its own."""
+    """Valid, and within what a case file can say: not every type has extensions."""
     extended = [
         *(each.type for each in draft.conformances),
         *(each.owner for each in draft.functions if each.owner),
     ]
     if not all(isinstance(each, ScalarType | TrackedType | StructType) for each in extended):
-        return False
-    operators = (each for each in draft.functions if is_operator(each.name))
-    if any(all(isinstance(part.type, ScalarType | TrackedType) for part in each.parameters) for each in operators):
         return False
     if not is_valid(with_checkable_points(draft)):
         return False

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from oracles.language.primitives import ARITHMETIC, COMPARISONS, UNARY_MATHS
 from oracles.language.program import Function, Generic, Program
+from oracles.language.spelling import is_operator
 from oracles.language.types import (
     BOOL,
     INT,
@@ -124,3 +125,13 @@ def signature_of(function: Function, self_type: Type = SELF) -> tuple[object, ..
     bindings = {SELF.name: self_type}
     parameters = [(each.label, substitute(each.type, bindings), each.inout) for each in function.parameters]
     return function.name, substitute(function.result, bindings), *parameters
+
+
+def types_closed_to(function: Function) -> str | None:
+    """If it is an operator that would change what the library's own mean, the types on which it would."""
+    if not is_operator(function.name):
+        return None
+    kinds = {type(each.type) for each in function.parameters}
+    if function.name == "??" or OptionalType in kinds:
+        return "Optionals"
+    return "plain numbers" if kinds == {ScalarType} else "Tracked alone" if kinds == {TrackedType} else None

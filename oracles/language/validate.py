@@ -19,7 +19,7 @@ from oracles.language.program import (
     Struct,
     Witness,
 )
-from oracles.language.rules import STANDARD_BOUNDS, Rules, signature_of
+from oracles.language.rules import STANDARD_BOUNDS, Rules, signature_of, types_closed_to
 from oracles.language.spelling import is_operator, print_type
 from oracles.language.types import (
     SELF,
@@ -187,6 +187,7 @@ def _check_function(function: Function, program: Program, signatures: set[Hashab
             and function.generics[: len(generics)] == generics,
             "a method's type parameters must start with those of its struct",
         )
+    require(not types_closed_to(function), "such operators are not supported")
     if function.accessor:
         require(function.kind is FunctionKind.METHOD, "static properties and subscripts are not supported")
         _check_accessor(function)

@@ -13,6 +13,7 @@ from multiprocessing.connection import Connection
 import psutil
 
 from fuzz.errors import HarnessError
+from fuzz.processes import cpu_seconds_of_tree
 from fuzz.targets.base import Target
 from fuzz.targets.children import start_child
 from fuzz.targets.watching.workspace import check_not_killed
@@ -77,7 +78,7 @@ class GradientTarget(Target):
         """False once it sits idle, or its children have worked too long. A busy machine causes neither."""
         readings: list[float] = []
         while not connection.poll(_PATIENCE * self.step_seconds):
-            readings.append(_cpu_seconds(process.pid))
+            readings.append(cpu_seconds_of_tree(psutil.Process(process.pid)))
             if readings[-2:-1] == readings[-1:] or readings[-1] - readings[0] > self.step_seconds:
                 return False
         return True
@@ -99,11 +100,3 @@ class GradientTarget(Target):
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
-
-
-def _cpu_seconds(pid: int) -> float:
-    seconds = 0.0
-    for each in (root := psutil.Process(pid), *root.children(recursive=True)):
-        with suppress(psutil.NoSuchProcess):
-            seconds += sum(each.cpu_times()[:4])
-    return seconds

@@ -24,14 +24,13 @@ from oracles.language.reading.attributes import Prefixes
 from oracles.language.reading.members import access_of, accessor_functions, subscript_parameters, words_of
 from oracles.language.reading.refusal import Node, RefusalError, Where, unsupported
 from oracles.language.reading.typenames import Place, TypeNames
-from oracles.language.rules import STANDARD_BOUNDS, same_head
+from oracles.language.rules import STANDARD_BOUNDS, same_head, types_closed_to
 from oracles.language.spelling import is_operator, print_type
 from oracles.language.syntax import Expression, Statement
 from oracles.language.types import (
     REALS,
     SELF,
     VOID,
-    OptionalType,
     ScalarType,
     StructType,
     TrackedType,
@@ -286,13 +285,8 @@ class Declarations:
         function = declared.function
         if declared.node.children[-1] is None:
             raise RefusalError(declared.node.children[2], f"'{function.name}' has no body")
-        if is_operator(function.name) and all(isinstance(each.type, ScalarType) for each in function.parameters):
-            raise unsupported(declared.node.children[2], "new operators on plain numbers")
-        if is_operator(function.name) and all(isinstance(each.type, TrackedType) for each in function.parameters):
-            raise unsupported(declared.node.children[2], "new operators on Tracked alone")
-        takes_optional = any(isinstance(each.type, OptionalType) for each in function.parameters)
-        if function.name == "??" or (is_operator(function.name) and takes_optional):
-            raise unsupported(declared.node.children[2], "new operators on Optionals")
+        if types := types_closed_to(function):
+            raise unsupported(declared.node.children[2], f"new operators on {types}")
         if function.kind is FunctionKind.STATIC and function.name in _OPTIONAL_CASES:
             raise unsupported(declared.node.children[2], "static members named like the cases of Optional")
         self.functions.append(declared)
