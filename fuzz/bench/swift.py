@@ -1,22 +1,24 @@
 """The `swift` target beside a plain fuzzer, which makes one swiftc call and one process for each program."""
 
+import math
 import os
 import time
-from collections.abc import Iterator, Sequence
-from itertools import count
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from fuzz.bench.measuring import Comparison, Side, command, run_script
 from fuzz.campaign.aiming import profile_for
 from fuzz.campaign.programs import make_program
-from fuzz.checking import Subject, judge_observation
+from fuzz.checking import Result, Subject, judge_observation
 from fuzz.generate.profile import Profile
+from fuzz.reduce import Budget, Listener
 from fuzz.selection import select_features, select_targets
 from fuzz.targets.base import Target
 from fuzz.targets.registry import open_targets
+from fuzz.triage.causes import Cause
+from fuzz.triage.investigation import Investigation, Learned
 from fuzz.triage.known import read_known
-from oracles.language.casefile import format_case
+from oracles.language.case import Case
 from oracles.scenarios import Action, plan
 from oracles.verdicts import Verdict
 
@@ -63,40 +65,43 @@ def _one_gradient(subject: Subject, target: Target, folder: Path) -> float:
 def compare_faults(seed: int, seconds: float, folder: Path) -> Comparison:
     """From nothing known. Their failures are grouped afterwards at no charge, with the help of our findings."""
     names, options = select_targets(["swift"])
-    (failures := folder / "failures").mkdir()
     words = "run", "--target=swift", f"--seed={seed}", f"--time={seconds}", "--jobs=1", "--out=ours"
-    with open_targets(names, options) as targets, command(*words, folder=folder) as ours:
-        start, programs = sum(os.times()[:4]), 0
-        for programs, subject in enumerate(_unsteered(seed, targets), start=1):
-            if any(_fails(subject, target) for target in targets):
-                (failures / f"{programs}.swift").write_text(format_case(subject.case), encoding="utf-8")
-            if (spent := sum(os.times()[:4]) - start) >= seconds:
-                break
-    found = 0
-    if any(failures.iterdir()):
-        with command(
-            "triage", failures, "--target=swift", "--known=ours", "--out=theirs", folder=folder
-        ) as grouped:
-            pass
-        found = _faults(grouped)
+    with open_targets(names, options) as targets:
+        profile, failures = Profile(select_features(targets, (), ())), []
+        with command(*words, folder=folder) as ours:
+            start, deadline, programs = sum(os.times()[:4]), time.monotonic() + seconds, 0
+            while not programs or time.monotonic() < deadline:
+                subject, _ = make_program(seed, programs, profile)
+                results = [_checked_alone(subject, target) for target in targets]
+                failures += [(subject.case, each) for each in results if each.is_finding][:1]
+                programs += 1
+            spent = sum(os.times()[:4]) - start
+        causes = read_known(["ours"], names, options, folder).causes
+        theirs = _faults_behind(failures, [each for each in causes if each.triggers], targets)
     return Comparison(
         "distinct faults",
         f"{_PLAIN}, with no steering",
-        Side(_faults(ours), ours["cpu_seconds"], {"programs": ours["programs"]}),
-        Side(found, spent, {"programs": programs}),
+        Side(
+            sum(each["reduced"] != "no" for each in ours["findings"]),
+            ours["cpu_seconds"],
+            {"programs": ours["programs"]},
+        ),
+        Side(len(theirs), spent, {"programs": programs, "failing": len(failures)}),
     )
 
 
-def _unsteered(seed: int, targets: Sequence[Target]) -> Iterator[Subject]:
-    profile = Profile(select_features(targets, (), ()))
-    return (make_program(seed, index, profile)[0] for index in count())
+def _checked_alone(subject: Subject, target: Target) -> Result:
+    observation = target.observe_alone(subject.case)
+    return judge_observation(observation, subject.expectation, len(subject.case.points), target)
 
 
-def _fails(subject: Subject, target: Target) -> bool:
-    return judge_observation(
-        target.observe_alone(subject.case), subject.expectation, len(subject.case.points), target
-    ).is_finding
-
-
-def _faults(summary: dict[str, Any]) -> int:
-    return sum(each["reduced"] != "no" for each in summary["findings"])
+def _faults_behind(
+    failures: Sequence[tuple[Case, Result]], causes: Sequence[Cause], targets: Sequence[Target]
+) -> set[str]:
+    """They are credited with every cause in a failing program, also those that another hid."""
+    investigation = Investigation(targets, causes, Budget(seconds=math.inf), Listener())
+    found = set()
+    for case, failure in failures:
+        for step in investigation.run(case, [failure]):
+            found.add(step.twin_id or step.discovery.cause.id if isinstance(step, Learned) else step.cause_id)
+    return found

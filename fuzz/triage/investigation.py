@@ -61,7 +61,8 @@ class Investigation:
         self._credited: set[str] = set()
 
     def run(self, case: Case, failures: Sequence[Result]) -> Iterator[Attributed | Audited | Learned]:
-        lessons = 0
+        """It may be given one case after another, and names each cause once."""
+        lessons, named_before, self.is_complete = 0, frozenset(self._credited), False
         stuck: dict[Kind | None, str] = {}  # by kind of failure: a known cause that cannot be taken out of the case
         for failure in ranked(failures):
             if failure.confirmation is Confirmation.IN_BATCH:
@@ -74,7 +75,7 @@ class Investigation:
             if cause := owners.by_component(self._book, case, failure):
                 yield from self._credit(cause)
                 continue
-            named_elsewhere = frozenset(self._credited)
+            named_elsewhere = frozenset(self._credited - named_before)
             while lead := self._unexplained(case, failure, named_elsewhere):
                 if cause := owners.by_complaints(self._book, *lead) or owners.by_manner_or_pass(self._book, *lead):
                     yield from self._credit(cause)
