@@ -71,7 +71,7 @@ class FindingError(VerdictError, AssertionError):
 
 
 class NotCheckedError(VerdictError, UnsatisfiedAssumption):
-    """Hypothesis discards such an example, and complains if most are like it."""
+    """Hypothesis discards such an example, and complains if nearly all are like it."""
 
 
 class KnownFaultError(NotCheckedError):

@@ -104,7 +104,7 @@ def check_batch(
         firsts.append({})
         for batch in _batches(subjects, target):
             for position, result in batch.run().items():
-                if confirm:
+                if confirm:  # a failure is saved at once, and may never be confirmed
                     result = result.with_reproducer(subjects[position].case, subjects[position].expectation, target)
                 if on_failure and result.is_finding:
                     on_failure(position, result)

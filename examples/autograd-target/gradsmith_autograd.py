@@ -21,6 +21,7 @@ RULES |= {f"a{name}": getattr(np, f"arc{name}") for name in ("sin", "cos", "tan"
 RULES |= {"div": operator.truediv, "pow": np.power, "erf": special.erf, "erfc": special.erfc, "not": operator.not_}
 RULES |= {"ceil": np.ceil, "floor": np.floor, "trunc": np.trunc, "fma": lambda a, b, c: a * b + c}
 RULES |= {"round": lambda a: np.trunc(a) + np.trunc(2 * (a - np.trunc(a))), "convert": lambda a: a * 1.0}
+RULES |= {"fmod": lambda a, b: a - np.trunc(a / b) * b}
 CONSTANT_RULES = {"abs": abs, "min": min, "max": max, "without_derivative": lambda a: a}  # they drop derivatives
 INT_RULES = {"div": lambda a, b: int(a / b), "rem": lambda a, b: int(np.fmod(a, b)), "convert": int}
 wrong_tanh = primitive(np.tanh)

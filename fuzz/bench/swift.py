@@ -77,7 +77,7 @@ def compare_faults(seed: int, seconds: float, folder: Path) -> Comparison:
                 programs += 1
             spent = sum(os.times()[:4]) - start
         causes = read_known(["ours"], names, options, folder).causes
-        theirs = _faults_behind(failures, [each for each in causes if each.triggers], targets)
+        theirs = faults_behind(failures, [each for each in causes if each.triggers], targets)
     return Comparison(
         "distinct faults",
         f"{_PLAIN}, with no steering",
@@ -95,7 +95,7 @@ def _checked_alone(subject: Subject, target: Target) -> Result:
     return judge_observation(observation, subject.expectation, len(subject.case.points), target)
 
 
-def _faults_behind(
+def faults_behind(
     failures: Sequence[tuple[Case, Result]], causes: Sequence[Cause], targets: Sequence[Target]
 ) -> set[str]:
     """They are credited with every cause in a failing program, also those that another hid."""

@@ -15,10 +15,10 @@ from fuzz.campaign.folder import Folder
 from fuzz.campaign.inheritance import Inheritance
 from fuzz.campaign.knowledge import Knowledge
 from fuzz.campaign.ledger import Ledger
+from fuzz.campaign.reports import Checked, Refused, Report, Spent, Suspected
 from fuzz.campaign.revisiting import Recheck, Rechecked, Revisit, Revisited
 from fuzz.campaign.schedule import Schedule
 from fuzz.campaign.settings import Settings
-from fuzz.campaign.tasks import Checked, Refused, Report, Spent, Suspected
 from fuzz.records.layout import Shelf
 from fuzz.records.runs import SavedRun
 from fuzz.records.summary import ErrorEntry, FindingEntry, FixedEntry, Stop, Summary

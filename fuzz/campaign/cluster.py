@@ -20,8 +20,9 @@ from fuzz.campaign import outpost
 from fuzz.campaign.compilers import Compilers
 from fuzz.campaign.crew import SECONDS_TO_STOP, Crew, Died, Event, Worker
 from fuzz.campaign.messages import Failed, Ready
-from fuzz.campaign.outpost import Outcome
-from fuzz.campaign.tasks import Report, Task
+from fuzz.campaign.outpost import TaskResult
+from fuzz.campaign.reports import Report
+from fuzz.campaign.tasks import Task
 from fuzz.errors import HarnessError
 from oracles.language.errors import InputError
 
@@ -55,7 +56,7 @@ class Cluster(Crew[Slot]):
         self._batch_size = 1
         try:
             self._client = Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False, name="gradsmith")
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, TypeError) as error:
             raise InputError(
                 f"--scheduler {address}: no Dask scheduler answers there ({error}); start one with `dask scheduler`"
             ) from None
@@ -83,7 +84,8 @@ class Cluster(Crew[Slot]):
     def close(self) -> None:
         super().close()
         self._broadcast(outpost.end_campaign, self._campaign).join(1)
-        self._client.close(timeout=1)
+        with suppress(OSError):  # a slow scheduler must not cost the summary
+            self._client.close(timeout=1)
 
     def _submit(self, slot: Slot, task: Task) -> Any:
         key = f"gradsmith-{uuid.uuid4().hex}"
@@ -96,7 +98,7 @@ class Cluster(Crew[Slot]):
         if future is None:
             return [Ready(self._batch_size)]
         try:
-            outcome: Outcome = future.result(SECONDS_TO_STOP)
+            outcome: TaskResult = future.result(SECONDS_TO_STOP)
         except KilledWorker as error:
             return [Died(f"on the cluster, last at {error.last_worker.address}")]
         except (TimeoutError, CancelledError):
@@ -144,7 +146,7 @@ class Cluster(Crew[Slot]):
         return thread
 
 
-def _run_here(key: str, campaign: str, compilers: Compilers, task: Task) -> Outcome:
+def _run_here(key: str, campaign: str, compilers: Compilers, task: Task) -> TaskResult:
     outcome, worker = outpost.run_task(key, campaign, compilers, task), get_worker()
     if outcome.events and isinstance(failure := outcome.events[-1], Failed) and failure.bad_input:
         name = worker.address if worker.name == worker.address else f"{worker.name} ({worker.address})"

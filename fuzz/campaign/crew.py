@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from fuzz.campaign.messages import Failed, Ready
-from fuzz.campaign.tasks import Report, Task
+from fuzz.campaign.reports import Report
+from fuzz.campaign.tasks import Task
 
 # How long a worker gets to close its targets before it is killed.
 SECONDS_TO_STOP = 3.0

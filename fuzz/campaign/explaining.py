@@ -52,7 +52,7 @@ class Ended:
 
 
 ExplanationReport = Shrunk | Strayed | Audited | Credited | Discovered | Ended
-Report = Callable[[ExplanationReport], None]
+Send = Callable[[ExplanationReport], None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +63,7 @@ class Explain:
     ignored: frozenset[Failure]  # strays of which the campaign has enough
     doubted: frozenset[str] = frozenset()  # the ids of causes whose failures are reduced all the same
 
-    def run(self, targets: Sequence[Target], report: Report) -> None:
+    def run(self, targets: Sequence[Target], report: Send) -> None:
         finding = self.finding
         family = [each for each in targets if each.family == family_of(finding.lead.target)]
         case = parse_any_case(finding.text, finding.member or "<text>")
@@ -72,9 +72,7 @@ class Explain:
         else:
             report(Ended(finding.id, self._reduce_as_text(case, family, report)))
 
-    def _investigate(
-        self, case: Case, failures: Sequence[Result], targets: Sequence[Target], report: Report
-    ) -> bool:
+    def _investigate(self, case: Case, failures: Sequence[Result], targets: Sequence[Target], report: Send) -> bool:
         finding = self.finding
 
         def on_smaller(smaller: Case, _: Result) -> None:
@@ -98,7 +96,7 @@ class Explain:
                 known |= {reduced.id}
         return investigation.is_complete
 
-    def _reduce_as_text(self, case: ForeignCase, targets: Sequence[Target], report: Report) -> bool:
+    def _reduce_as_text(self, case: ForeignCase, targets: Sequence[Target], report: Send) -> bool:
         """A file outside our subset has no sites, unless reduction brings it inside."""
         finding = self.finding
         if not (self.budget.candidates and cvise.is_installed()):

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from fuzz.campaign.tasks import Checked
+from fuzz.campaign.reports import Checked
 from fuzz.records.summary import Exploration, ProfileEntry, Summary
 from fuzz.triage.causes import Cause
 from fuzz.triage.sameness import plainly_same

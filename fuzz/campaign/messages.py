@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fuzz.campaign.tasks import Report
+from fuzz.campaign.reports import Report
 
 
 @dataclass(frozen=True, slots=True)

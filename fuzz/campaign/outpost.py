@@ -23,7 +23,7 @@ _running: dict[str, threading.Event] = {}  # by a task's key: set to stop it
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class TaskResult:
     events: list[Event]  # the last is `Ready` if all went well
     peak_memory: int
 
@@ -55,14 +55,14 @@ class _Station:
         return events
 
 
-def run_task(key: str, campaign: str, compilers: Compilers, task: Task) -> Outcome:
+def run_task(key: str, campaign: str, compilers: Compilers, task: Task) -> TaskResult:
     with _lock:
         station = next((each for each in _idle if each.campaign == campaign), None) or _Station(campaign, compilers)
         if timer := _idle.pop(station, None):
             timer.cancel()
         stop = _running[key] = threading.Event()
     try:
-        return Outcome(station.run(task, stop), station.pool.peak_memory)
+        return TaskResult(station.run(task, stop), station.pool.peak_memory)
     finally:
         _running.pop(key, None)
         _put_by(station)

@@ -21,7 +21,8 @@ import psutil
 from fuzz.campaign.compilers import Compilers
 from fuzz.campaign.crew import SECONDS_TO_STOP, Crew, Died, Event, Worker
 from fuzz.campaign.messages import MemoryReading, Message
-from fuzz.campaign.tasks import Report, Task
+from fuzz.campaign.reports import Report
+from fuzz.campaign.tasks import Task
 from fuzz.tuning import ONE_THREAD
 
 # LLVM never gives some memory back. A new worker costs about a second, which is little beside this much growth.

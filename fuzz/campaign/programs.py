@@ -17,7 +17,7 @@ from oracles.language.case import Case
 from oracles.language.walk import count_statements
 from oracles.numeric import ExecutionProfile, evaluate
 
-# The oracle discards a few programs in a hundred, so this many in a row means that the generator is broken.
+# The oracle discards under one program in a hundred, so this many in a row means that the generator is broken.
 MAX_ATTEMPTS = 100
 
 

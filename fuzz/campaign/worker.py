@@ -21,7 +21,8 @@ import psutil
 from fuzz.campaign.compilers import Compilers
 from fuzz.campaign.explaining import Ended
 from fuzz.campaign.messages import Failed, MemoryReading, Message, Ready
-from fuzz.campaign.tasks import Checked, Spent, Task, activity_of, batch_size
+from fuzz.campaign.reports import Checked, Spent
+from fuzz.campaign.tasks import Task, activity_of, batch_size
 from fuzz.processes import cpu_seconds_of_tree
 from fuzz.targets.base import Target
 from fuzz.targets.registry import open_targets

@@ -73,9 +73,15 @@ class Compilation:
         self._program = program
         self._passes = [name for name in CONFIGURATIONS[configuration].passes if name not in without]
         self._sabotage = sabotage
+        named = {*self._passes, *(each.after for each in sabotage if each.rewrite)}
+        if unknown := named.difference(stage.name for stage in self._every_stage()):
+            raise ValueError(f"a configuration or a fault names the stage {min(unknown)!r}, and there is none")
 
     def stages(self) -> list[Stage]:
-        stages = [
+        return [stage for stage in self._every_stage() if not stage.optional or stage.name in self._passes]
+
+    def _every_stage(self) -> list[Stage]:
+        return [
             Stage("lower", self._lower),
             Stage("resolve-function-values", resolve_function_values, optional=True),
             Stage("differentiate", self._differentiate),
@@ -90,7 +96,6 @@ class Compilation:
             Stage("device-tape", move_tapes_to_device, optional=True),
             Stage("ownership", place_ownership),
         ]
-        return [stage for stage in stages if not stage.optional or stage.name in self._passes]
 
     def steps(self) -> Iterator[str]:
         """Run the stages, giving the name of each once it is done."""

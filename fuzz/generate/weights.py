@@ -125,6 +125,7 @@ _VALUES = {
     "power": 2,
     "fused": 3,
     "scaled_by_any": 8,
+    "modulo": 2,
     "rounded": 2,
     "extreme": 8,
     "ternary": 7,

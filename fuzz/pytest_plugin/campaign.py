@@ -81,7 +81,9 @@ class Campaign(pytest.Collector):
             worker: Any = plugin
             if type(worker).__name__ == "WorkerInteractor" and hasattr(getattr(worker, "torun", None), "lock"):
                 with worker.torun.lock() as queue:
-                    return [each for each in (worker.nextitem_index, *queue) if isinstance(each, int)]
+                    return [
+                        each for each in (getattr(worker, "nextitem_index", None), *queue) if isinstance(each, int)
+                    ]
         return None
 
     @cached_property

@@ -24,7 +24,7 @@ from fuzz.triage.vocabulary import (
     type_facts,
 )
 from oracles.language import syntax as s
-from oracles.language.primitives import UNARY_MATHS
+from oracles.language.primitives import C_MATHS
 from oracles.language.program import SUBSCRIPT, Function, FunctionKind, Program
 from oracles.language.types import FunctionType, StructType, Throws
 from oracles.language.walk import declared_names
@@ -45,7 +45,7 @@ _LANDMARKS = (
     "a `throw`",
     "a throwing call",
 )
-_NONLINEAR = frozenset(("mul", "div", "pow", "fma", "minimum", "maximum", *UNARY_MATHS))
+_NONLINEAR = frozenset(("mul", "div", "minimum", "maximum", *C_MATHS))
 # These say how the code round a site happens to be written, which reduction settles one way or another.
 _INCIDENTAL = re.compile(
     r"has an? \w+ that (is an? |names |has type |is not )|is an? (operand|argument|element|base|target) of "

@@ -7,7 +7,7 @@ from itertools import pairwise
 from oracles.language import syntax as s
 from oracles.language.builtins import BUILTINS
 from oracles.language.features import STORAGES
-from oracles.language.primitives import ARITHMETIC, COMPARISONS, PRIMITIVES, UNARY_MATHS, Form
+from oracles.language.primitives import ARITHMETIC, C_MATHS, COMPARISONS, PRIMITIVES, Form
 from oracles.language.program import Access, Function, Parameter, Program
 from oracles.language.types import (
     REALS,
@@ -72,7 +72,7 @@ NOUNS: dict[type, tuple[str, ...]] = {
 _FAMILIES = {
     **dict.fromkeys((*ARITHMETIC, "neg"), "an arithmetic operation"),
     **dict.fromkeys(COMPARISONS, "a comparison"),
-    **dict.fromkeys((*UNARY_MATHS, "pow", "fma", "minimum", "maximum"), "a maths function"),
+    **dict.fromkeys((*C_MATHS, "minimum", "maximum"), "a maths function"),
     "unwrap": _UNWRAPPING,
 }
 _OPERATIONS = {

@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 
 from oracles.language import syntax as s
 from oracles.language.builtins import BUILTINS, LANEWISE
-from oracles.language.primitives import PRIMITIVES, UNARY_MATHS, Form
+from oracles.language.primitives import C_MATHS, PRIMITIVES, Form
 from oracles.language.program import SUBSCRIPT, Accessor, Function, FunctionKind, Program, bind
 from oracles.language.rules import same_head
 from oracles.language.spelling import (
@@ -42,7 +42,6 @@ from oracles.language.walk import children, declared_names, descendants, throwin
 
 Printed = tuple[str, Precedence]
 
-FROM_C_LIBRARY = frozenset((*UNARY_MATHS, "pow", "fma"))
 
 # Swift's type checker takes time exponential in the number of bare literals among operators. In a statement
 # that has more than this, they are printed with their types.
@@ -249,7 +248,7 @@ class ExpressionPrinter:
 
     def _library_function(self, name: str) -> str:
         hidden = name in self.locals or name in self.members or (self.owner in REALS and name == "round")
-        return f"{'Glibc' if name in FROM_C_LIBRARY else 'Swift'}.{name}" if hidden else name
+        return f"{'Glibc' if name in C_MATHS else 'Swift'}.{name}" if hidden else name
 
     def _initializer(self, operation: s.Operation, argument: s.Expression) -> str:
         name = print_type(operation.type)

@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from oracles.language import syntax as s
 from oracles.language.builtins import BUILTINS
-from oracles.language.primitives import UNARY_MATHS
+from oracles.language.primitives import C_MATHS
 from oracles.language.program import Access, Function, FunctionKind, Program
 from oracles.language.types import (
     FLOAT,
@@ -100,7 +100,7 @@ _OF_NODE: dict[type, str] = {
     **dict.fromkeys((s.Throw, s.Do, s.Attempt), "throws"),
 }
 _OF_PRIMITIVE = {
-    **dict.fromkeys((*UNARY_MATHS, "pow", "fma"), "maths"),
+    **dict.fromkeys(C_MATHS, "maths"),
     "minimum": "min-max",
     "maximum": "min-max",
     "concatenate": "array-concatenate",

@@ -37,18 +37,18 @@ UNARY_MATHS = (
     *("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh"),
     *("ceil", "floor", "round", "trunc"),
 )
+# The functions of the C library, with their arities.
+C_MATHS = {**dict.fromkeys(UNARY_MATHS, 1), "pow": 2, "fmod": 2, "fma": 3}
 
 PRIMITIVES = {
     primitive.name: primitive
     for primitive in (
         *(Primitive(name, Form.INFIX, sign, 2) for name, sign in ARITHMETIC.items()),
         *(Primitive(name, Form.INFIX, sign, 2, False) for name, sign in COMPARISONS.items()),
-        *(Primitive(name, Form.FUNCTION, name, 1) for name in UNARY_MATHS),
+        *(Primitive(name, Form.FUNCTION, name, arity) for name, arity in C_MATHS.items()),
         Primitive("neg", Form.PREFIX, "-", 1),
         Primitive("not", Form.PREFIX, "!", 1, False),
         Primitive("rem", Form.INFIX, "%", 2, False),  # Int only
-        Primitive("pow", Form.FUNCTION, "pow", 2),
-        Primitive("fma", Form.FUNCTION, "fma", 3),
         Primitive("minimum", Form.STATIC, "minimum", 2),
         Primitive("maximum", Form.STATIC, "maximum", 2),
         Primitive("abs", Form.FUNCTION, "abs", 1, False),  # these three: on Float, Double and Int

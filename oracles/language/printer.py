@@ -12,8 +12,9 @@ from oracles.language.attribute_printer import declared_generics, print_attribut
 from oracles.language.case import Value
 from oracles.language.derivative_printer import derivative_text
 from oracles.language.derivatives import derivative_name
-from oracles.language.expression_printer import FROM_C_LIBRARY, ProgramNames
+from oracles.language.expression_printer import ProgramNames
 from oracles.language.field_printer import field_lines, initializer_derivative_text, initializer_text
+from oracles.language.primitives import C_MATHS
 from oracles.language.program import (
     SUBSCRIPT,
     Accessor,
@@ -67,7 +68,7 @@ def print_program(program: Program) -> str:
     """A file that swiftc compiles as it stands."""
     declarations = print_declarations(replace(program, storage=None))
     uses_maths = any(
-        isinstance(node, s.Operation) and node.primitive in FROM_C_LIBRARY
+        isinstance(node, s.Operation) and node.primitive in C_MATHS
         for function in program.functions
         for node in descendants(function)
     )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from oracles.language.primitives import ARITHMETIC, COMPARISONS, UNARY_MATHS
+from oracles.language.primitives import ARITHMETIC, C_MATHS, COMPARISONS
 from oracles.language.program import Function, Generic, Program
 from oracles.language.spelling import is_operator
 from oracles.language.types import (
@@ -27,7 +27,7 @@ STANDARD_BOUNDS = ("Differentiable", "Comparable", "FloatingPoint")
 NUMBERS = (*REALS, INT)
 INT_RANGE = range(-(2**63), 2**63)
 
-_ON_REALS = frozenset((*UNARY_MATHS, "pow", "fma", "minimum", "maximum"))
+_ON_REALS = frozenset((*C_MATHS, "minimum", "maximum"))
 
 
 class Rules:

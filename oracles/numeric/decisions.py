@@ -71,3 +71,9 @@ def to_whole(rounding: Callable[[float], int], run: Run, a: Number) -> int:
 def step(name: str, arithmetic: Arithmetic) -> Callable[[Number], Number]:
     rounding = ROUNDINGS[name]
     return lambda a: arithmetic.from_int(to_whole(rounding, arithmetic.run, a))
+
+
+def remainder(arithmetic: Arithmetic, a: Number, b: Number) -> Number:
+    """`fmod`: a - trunc(a / b) * b. It jumps where the quotient is whole."""
+    times = to_whole(int, arithmetic.run, arithmetic.div((a[0], a[1], CONSTANT), (b[0], b[1], CONSTANT)))
+    return arithmetic.fma(arithmetic.from_int(-times), b, a)

@@ -30,6 +30,7 @@ REAL_RULES: dict[str, Callable[[Arithmetic], Rule]] = {
     **{name: partial(decisions.step, name) for name in decisions.ROUNDINGS},
     **{name: partial(decisions.comparison, relation) for name, relation in _RELATIONS.items()},
     "pow": lambda arithmetic: partial(maths.power, arithmetic),
+    "fmod": lambda arithmetic: partial(decisions.remainder, arithmetic),
     "minimum": partial(decisions.selection, operator.le, differentiable=True),
     "maximum": partial(decisions.selection, operator.gt, differentiable=True),
     "min": partial(decisions.selection, operator.le, differentiable=False),

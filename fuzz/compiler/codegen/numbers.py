@@ -8,7 +8,7 @@ from fuzz.compiler.ir.core import Instruction, Value
 from fuzz.compiler.ir.layout import WORD, leaves_of
 from fuzz.compiler.ir.ops import OPS
 from fuzz.compiler.ir.types import F32, F64, Tracked
-from oracles.language.primitives import UNARY_MATHS
+from oracles.language.primitives import C_MATHS
 
 # The instruction on floating-point numbers, and on integers.
 _BINARY = {
@@ -26,9 +26,7 @@ _BINARY = {
 }
 # The C library's name and arity. Its functions on Float end in `f`.
 _LIBRARY = {
-    **{name: (name, 1) for name in UNARY_MATHS},
-    "pow": ("pow", 2),
-    "fma": ("fma", 3),
+    **{name: (name, arity) for name, arity in C_MATHS.items()},
     "minimum": ("fmin", 2),
     "maximum": ("fmax", 2),
 }

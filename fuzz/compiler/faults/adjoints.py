@@ -5,7 +5,7 @@ from itertools import combinations, takewhile
 from fuzz.compiler.autodiff.activity import varied_values
 from fuzz.compiler.autodiff.differentiate import original_name
 from fuzz.compiler.autodiff.number_rules import Partial, Term, times
-from fuzz.compiler.faults.registry import FAULTS, Fault, plants
+from fuzz.compiler.faults.registry import Fault, add_fault, plants
 from fuzz.compiler.ir import ops
 from fuzz.compiler.ir.builder import Builder
 from fuzz.compiler.ir.core import Block, Constant, Function, Instruction, Module, Role, Value
@@ -140,10 +140,12 @@ def _imprecise_sine(result: Term, x: Term) -> Partial:
     return times(x.call("cos") * (1 + 1e-9) if x.value.type == F64 else x.call("cos"))
 
 
-FAULTS["imprecise-rule"] = Fault(
-    "imprecise-rule",
-    "One Double derivative rule, that of sin, is off by a relative 1e-9.",
-    "ours: it tests the error bounds",
-    "Onone",
-    Sabotage(rules={ops.OPS["sin"]: (_imprecise_sine,)}),
+add_fault(
+    Fault(
+        "imprecise-rule",
+        "One Double derivative rule, that of sin, is off by a relative 1e-9.",
+        "ours: it tests the error bounds",
+        "Onone",
+        Sabotage(rules={ops.OPS["sin"]: (_imprecise_sine,)}),
+    )
 )

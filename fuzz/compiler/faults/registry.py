@@ -30,13 +30,18 @@ class Fault:
 FAULTS: dict[str, Fault] = {}
 
 
+def add_fault(fault: Fault) -> None:
+    if FAULTS.setdefault(fault.name, fault) is not fault:
+        raise ValueError(f"two faults are named {fault.name!r}")
+
+
 def plants(
     name: str, description: str, *, source: str, after: str, configuration: str = "Onone"
 ) -> Callable[[Rewrite], Rewrite]:
     """Register a rewrite of the module, to run after the named stage."""
 
     def register(rewrite: Rewrite) -> Rewrite:
-        FAULTS[name] = Fault(name, description, source, configuration, Sabotage(after, rewrite))
+        add_fault(Fault(name, description, source, configuration, Sabotage(after, rewrite)))
         return rewrite
 
     return register

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from oracles.language.primitives import ARITHMETIC, COMPARISONS, UNARY_MATHS
+from oracles.language.primitives import ARITHMETIC, C_MATHS, COMPARISONS
 
 
 class Consumes(Enum):
@@ -53,7 +53,7 @@ def _op(
 
 
 # On numbers, with the meaning of the language's primitive of the same name.
-for _name in (*ARITHMETIC, *COMPARISONS, *UNARY_MATHS, "neg", "not", "rem", "pow", "fma"):
+for _name in (*ARITHMETIC, *COMPARISONS, *C_MATHS, "neg", "not", "rem"):
     _op(_name, boxes=True, keeps_no_reference=True)
 for _name in ("minimum", "maximum", "abs", "min", "max", "convert", "track", "untrack", "select"):
     _op(_name, boxes=True, keeps_no_reference=True)

@@ -52,6 +52,13 @@ def fused(scope: Scope, type_: Type, depth: int) -> Expression:
 
 
 @value_rule(Sort.REAL, needs=_MATHS)
+def modulo(scope: Scope, type_: Type, depth: int) -> Expression:
+    """The shift keeps a constant away from the jumps."""
+    shifted = operate("add", factor(scope, type_), number(THRESHOLDS[0], type_))
+    return operate("fmod", shifted, positive(leaf(scope, type_)))
+
+
+@value_rule(Sort.REAL, needs=_MATHS)
 def rounded(scope: Scope, type_: Type, depth: int) -> Expression:
     """Its derivative is zero, so it is only added. The shift keeps a constant away from the steps."""
     first = value(scope, type_, depth)

@@ -21,7 +21,7 @@ from fuzz.targets.native.protocol import CONTRACT, Died, Done, ExitCode, Job, Ph
 from fuzz.targets.shared_memory import are_events, split_outputs, wild_write
 from oracles.observation import EVENT, BlockState, Category, Ending, EventKind, Observation, Trace
 
-# LLVM's memory grows with each module, and a new child costs about as much as one program.
+# llvmlite keeps some memory of each module and pass pipeline. A new child costs about as much as one program.
 JOBS_PER_CHILD = 200
 _MAGIC = 0x6A5D17B3
 _RUNTIME_CONSTANTS = {

@@ -23,9 +23,9 @@ from oracles.observation import Ending, Observation
 
 # Beyond this, a call's fixed cost is already small beside its programs'.
 LARGEST_BATCH = 16
-# A call's fixed cost, over what each program in a call that fails has cost for nothing. Both are measured.
-FIXED_TO_WASTED_COST = 3.0
-# The failure rate follows about the last 30 programs. It starts high: a fresh campaign avoids no known fault.
+# A call's fixed cost is that of about so many lines, which a call that fails has compiled for nothing.
+FIXED_COST_IN_LINES = 60
+# The failure rate and the length follow about the last 30 programs. A fresh campaign avoids no known fault.
 RATE_MEMORY = 30
 FIRST_FAILURE_RATE = 0.1
 
@@ -38,12 +38,13 @@ class Batcher:
     def __init__(self, compiler: Compiler) -> None:
         self._compiler = compiler
         self._failure_rate = FIRST_FAILURE_RATE
+        self._lines = float(FIXED_COST_IN_LINES)  # of a program with its glue
 
     @property
     def size(self) -> int:
-        """The size n at which fixed / n + rate * wasted * n / 2, the overhead per program, is least."""
-        best = math.sqrt(2 * FIXED_TO_WASTED_COST / max(self._failure_rate, 1e-6))
-        return min(LARGEST_BATCH, round(best))
+        """The size n at which fixed / n + rate * lines * n / 2, the overhead per program, is least."""
+        best = math.sqrt(2 * FIXED_COST_IN_LINES / self._lines / max(self._failure_rate, 1e-6))
+        return min(LARGEST_BATCH, math.ceil(best))
 
     def observe(self, cases: Mapping[int, Case], workspace: Workspace) -> dict[int, Observation]:
         seen: dict[int, Observation] = {}
@@ -56,6 +57,7 @@ class Batcher:
                 seen[number] = observation
                 failed = observation.ending in (Ending.REJECTED, Ending.COMPILER_CRASHED, Ending.COMPILER_TIMED_OUT)
                 self._failure_rate += (failed - self._failure_rate) / RATE_MEMORY
+                self._lines += (texts[number].count("\n") - self._lines) / RATE_MEMORY
         return seen
 
     def _settle(

@@ -1,5 +1,6 @@
 """Calls the compiler and the linker for one configuration."""
 
+import re
 import shlex
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -21,6 +22,10 @@ BASE_CPU_SECONDS = 15
 LINES_PER_CPU_SECOND = 5
 MEMORY_BYTES = 8 << 30
 
+# From Swift, from Clang and from LLVM. A diagnostic of the program starts with its place.
+_BAD_FLAG = re.compile(
+    r"^(<unknown>:0: )?error: (unknown argument|unsupported option)|\(LLVM option parsing\): ", re.MULTILINE
+)
 _SOURCE, _OBJECT = "\0source", "\0object"  # places in the frontend's command that no argument can look like
 
 
@@ -87,7 +92,7 @@ class Compiler:
         command = [places.get(word, word) for word in words]
         seconds = BASE_CPU_SECONDS + text.count("\n") // LINES_PER_CPU_SECOND
         ended = workspace.run(command, Limits(seconds, MEMORY_BYTES))
-        if ended.status and "error: unknown argument" in ended.output:
+        if ended.status and _BAD_FLAG.search(ended.output):
             raise self._bad_flags(ended)
         return Exit(ended.status, workspace.without_folder(ended.output))
 
@@ -106,11 +111,7 @@ class Compiler:
     @cached_property
     def _frontend_command(self) -> list[str]:
         """What swiftc would run for a single file. Running that ourselves saves the cost of swiftc each time."""
-        # Warnings are slow to render, and a check after each of LLVM's passes is slower than the passes.
-        # LLVM's verifier still sees what Swift hands it.
-        economies = ["-diagnostic-style", "llvm"]
-        if "-sil-verify-all" not in self.flags:
-            economies += ["-Xfrontend", "-disable-llvm-verify-each"]
+        economies = ["-diagnostic-style", "llvm"]  # warnings are slow to render in Swift's own
         with Workspace() as workspace:
             source = workspace.folder / SOURCE_NAME
             source.touch()
@@ -126,7 +127,8 @@ class Compiler:
 
     def _bad_flags(self, ended: Exit) -> InputError:
         said = next(
-            (line for line in ended.output.splitlines() if "error:" in line), "they make no single object file"
+            (line for line in ended.output.splitlines() if "error:" in line or _BAD_FLAG.search(line)),
+            "they make no single object file",
         )
         reason = said.split("error:")[-1].strip()
         return InputError(

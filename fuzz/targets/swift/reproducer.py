@@ -70,7 +70,9 @@ def run_reproducer(
             )
         case Verdict.TIMEOUT:
             helpers, body = _repetition(scenario, 1)
-            command = f"(ulimit -t {STEP_CPU_SECONDS}; ulimit -v {MEMORY_BYTES // 1024}; {command})"
+            # AddressSanitizer reserves terabytes of addresses.
+            memory = "" if finding.compiler.sanitized else f"ulimit -v {MEMORY_BYTES // 1024}; "
+            command = f"(ulimit -t {STEP_CPU_SECONDS}; {memory}{command})"
         case Verdict.USE_AFTER_FREE | Verdict.DOUBLE_FREE | Verdict.BAD_ACCESS if not finding.compiler.sanitized:
             helpers, body = _repetition(scenario, _CRASH_ROUNDS)
             body.insert(

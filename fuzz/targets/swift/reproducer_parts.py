@@ -71,4 +71,6 @@ private func reproHook(_ onMalloc: @convention(c) () -> Void, _ onFree: @convent
 }"""
 
 # The Swift runtime is not instrumented. With freed blocks scribbled over, its retain or release of one crashes.
-SCRIBBLING_SANITIZER = "ASAN_OPTIONS=detect_leaks=0:max_free_fill_size=4096:free_fill_byte=193"
+SCRIBBLING_SANITIZER = (
+    "ASAN_OPTIONS=detect_leaks=0:max_free_fill_size=4096:free_fill_byte=193:hard_rss_limit_mb=4096"
+)

@@ -9,7 +9,7 @@ from functools import reduce
 from lark import Token
 
 from oracles.language import syntax as s
-from oracles.language.primitives import COMPARISONS, PRIMITIVES, UNARY_MATHS, Form
+from oracles.language.primitives import C_MATHS, COMPARISONS, PRIMITIVES, Form
 from oracles.language.reading import builtins
 from oracles.language.reading.operands import UNKNOWN, Loose, Operand, combine, common_type, mismatch, settle
 from oracles.language.reading.overloads import Argument
@@ -100,7 +100,7 @@ class Library:
         if primitive in (*COMPARISONS, "untrack", "count", "is_empty", "unwrap", "has_value"):
             return build(common_type(operands) or settle(operands[0], None, where).type)
         result = combine(operands, build)
-        if isinstance(result, Loose) and result.type == INT and primitive in (*UNARY_MATHS, "pow", "fma"):
+        if isinstance(result, Loose) and result.type == INT and primitive in C_MATHS:
             result.type = DOUBLE
         return result
 

@@ -3,6 +3,11 @@ import shutil
 import pytest
 
 from fuzz.bench.measuring import Comparison, Side, run_script
+from fuzz.bench.swift import faults_behind
+from fuzz.checking_files import check_case
+from tests.fuzz.compiler.programs import case_of
+from tests.fuzz.fakes import ScriptedTarget, crash, wrong
+from tests.fuzz.reduce.planted import failing_on
 
 
 def test_the_ratio_is_of_rates_and_there_is_none_if_they_found_nothing():
@@ -24,3 +29,11 @@ def test_without_csmith_it_says_what_to_install(gradsmith, monkeypatch):
 def test_both_sides_are_counted(gradsmith):
     [found] = gradsmith("bench native --time 6s --seed 1 --json").json["comparisons"]
     assert found["ours"]["count"] > 0 < found["theirs"]["count"]
+
+
+def test_the_plain_fuzzer_is_credited_once_with_each_fault_also_a_hidden_one(fakes):
+    target = ScriptedTarget(failing_on(tanh=crash, cos=wrong))
+    bodies = ("tanh(cos(x))", "tanh(x) * x")
+    cases = [case_of(f"// at: 0.5\nENTRY(_ x: Double) -> Double {{ {each} }}") for each in bodies]
+    found = faults_behind([(each, check_case(each, [target])[0]) for each in cases], [], [target])
+    assert sorted(each.rpartition("-")[0] for each in found) == ["compiler-crash", "wrong-gradient"]

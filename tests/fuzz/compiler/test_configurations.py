@@ -21,7 +21,10 @@ def test_generated_programs_give_no_finding_and_make_the_passes_fire(configurati
     results = [each for (each,) in check_batch(generated(31, 16), [targets[configuration]])]
     assert [each.judgement.explanation for each in results if each.is_finding] == []
     assert sum(each.verdict is Verdict.PASS for each in results) >= 15
-    assert {name for each in results for name in each.fired} == set(CONFIGURATIONS[configuration].passes)
+    fired = {name for each in results for name in each.fired}
+    assert fired == set(CONFIGURATIONS[configuration].passes), (
+        "a pass that the generator never reaches goes untested"
+    )
 
 
 @pytest.mark.parametrize(

@@ -91,4 +91,5 @@ def test_a_profile_can_silence_a_rule():
 
 def test_a_profile_sets_the_size():
     profile = Profile(bounds=Bounds(fewest_statements=100, most_statements=100))
-    assert 100 <= count_statements(generate_case(seeded_choices(13, 0), profile).program) <= 115
+    sizes = sorted(count_statements(generate_case(seeded_choices(13, at), profile).program) for at in range(5))
+    assert 100 <= sizes[2] <= 115

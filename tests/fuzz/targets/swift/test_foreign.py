@@ -177,7 +177,9 @@ let weights = CommandLine.arguments.map {{ Double($0.count) }}
         checked(foreign(tmp_path, text, *points), swift())
 
 
-@pytest.mark.parametrize("flags", [["-no-such-flag"], ["-Xfrontend", "-no-such-flag"]])
+@pytest.mark.parametrize(
+    "flags", [["-no-such-flag"], *([tool, "-no-such-flag"] for tool in ("-Xfrontend", "-Xllvm", "-Xcc"))]
+)
 def test_a_bad_flag_is_bad_input(swift, tmp_path, flags):
-    with pytest.raises(InputError, match=r"unknown argument.*--swift-flag"):
+    with pytest.raises(InputError, match=r"cannot work with.*: .*no-such-flag.*--swift-flag"):
         checked(foreign(tmp_path, f"{MARK} func f(_ x: Double) -> Double {{ x }}"), swift("Onone", *flags))

@@ -99,3 +99,10 @@ def test_without_the_fault_a_reproducer_succeeds(swift, tmp_path, verdict, step)
     case = case_of(f"{WIDE}\n// entry: f", *points)
     ended, _ = run_reproducer(swift().reproducer(case, verdict, step, evaluate(case).expectation), tmp_path)
     assert ended.returncode == 0, ended.stdout + ended.stderr
+
+
+def test_a_reproducer_of_a_timeout_can_succeed_under_the_sanitizer(swift, tmp_path):
+    case = case_of("@differentiable(reverse) func f(_ x: Double) -> Double { x * x }", "0.5")
+    files = swift("asan").reproducer(case, Verdict.TIMEOUT, 0, evaluate(case).expectation)
+    ended, _ = run_reproducer(files, tmp_path)
+    assert ended.returncode == 0, ended.stdout + ended.stderr

@@ -2,6 +2,7 @@
 // entry: f
 // at: 1.5, -0.5
 import _Differentiation
+import Foundation
 struct Negative: Error {}
 
 func twice(_ body: (Double) -> Double, _ v: Double) -> Double { body(body(v)) }
@@ -23,5 +24,5 @@ func f(_ x: Double, _ y: Double) -> Double {
     if t < 0 { throw Negative() }
     return t
   }, y)
-  return scaled(v.sum(), by: y) + total + twice({ $0 + 1 }, 2) + (root ?? 7)
+  return scaled(v.sum(), by: y) + total + twice({ $0 + 1 }, 2) + (root ?? 7) + fmod(x, 2 * y)
 }
