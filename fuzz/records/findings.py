@@ -141,7 +141,13 @@ class SavedFinding:
         symptoms = [Symptom(target, Kind[kind.upper()]) for target, kind in stored.symptoms]
         respellings, complaints = frozenset(stored.respellings), frozenset(stored.complaints)
         study = Study(
-            symptoms[0], respellings, self.record.blamed, (), complaints=complaints, cores=frozenset(stored.cores)
+            symptoms[0],
+            respellings,
+            self.record.blamed,
+            (),
+            complaints=complaints,
+            cores=frozenset(stored.cores),
+            signature=self.record.results[0].signature or "",
         )
         family, spared = family_of(self.record.target), frozenset(stored.spared)
         return Cause(

@@ -28,6 +28,7 @@ class Study:
     shapes: tuple[Example, ...] = ()  # its reduced case, and those of its variants
     complaints: frozenset[str] = frozenset()  # of the compiler's verifier
     cores: frozenset[str] = frozenset()  # a digest of what each shape reduces to if it may hold known triggers
+    signature: str = ""  # of a crash
 
     @property
     def has_enough_shapes(self) -> bool:

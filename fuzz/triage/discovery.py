@@ -211,6 +211,7 @@ def _study(
         (shape,),
         complaints,
         frozenset((*_cores(core, failure), *_cores(subject.case, failure))),
+        failure.judgement.signature if failure.judgement else "",
     )
 
 

@@ -35,6 +35,8 @@ def plainly_same(old: Cause, new: Cause) -> bool:
         return old.study.symptom.kind is new.study.symptom.kind or old.is_held_by(new.case)
     if old.study and (_by_one_pass(old.study, new.study) or _in_one_manner(old, new)):
         return True
+    if old.study and _crash_alike(old.study, new.study) and new.is_held_by(old.case):
+        return True
     # A known case without a trigger may be unreduced, so all that can be asked is whether it holds the new one.
     holds = old.is_held_by(new.case) if old.triggers else new.is_held_by(old.case)
     holds = holds or any(wide.covers(narrow) for wide in new.triggers for narrow in old.triggers)
@@ -57,6 +59,10 @@ def _need_other_constructs(old: Cause, new: Cause) -> bool:
         )
     )
     return bool(ours.difference(*olds) & _STRUCTURES and frozenset.intersection(*olds) - ours - _FILLERS)
+
+
+def _crash_alike(old: Study, new: Study) -> bool:
+    return new.symptom.kind is Kind.COMPILER and bool(new.signature) and old.signature == new.signature
 
 
 def _are_cured_apart(old: Study, new: Study) -> bool:

@@ -38,7 +38,7 @@ UNARY_MATHS = (
     *("ceil", "floor", "round", "trunc"),
 )
 # The functions of the C library, with their arities.
-C_MATHS = {**dict.fromkeys(UNARY_MATHS, 1), "pow": 2, "fmod": 2, "fma": 3}
+C_MATHS = {**dict.fromkeys(UNARY_MATHS, 1), "pow": 2, "fmod": 2, "remainder": 2, "fma": 3}
 
 PRIMITIVES = {
     primitive.name: primitive

@@ -73,7 +73,10 @@ def step(name: str, arithmetic: Arithmetic) -> Callable[[Number], Number]:
     return lambda a: arithmetic.from_int(to_whole(rounding, arithmetic.run, a))
 
 
-def remainder(arithmetic: Arithmetic, a: Number, b: Number) -> Number:
-    """`fmod`: a - trunc(a / b) * b. It jumps where the quotient is whole."""
-    times = to_whole(int, arithmetic.run, arithmetic.div((a[0], a[1], CONSTANT), (b[0], b[1], CONSTANT)))
+def remainder(rounding: Callable[[float], int], arithmetic: Arithmetic, a: Number, b: Number) -> Number:
+    """What is left of a once b is taken off as many times as their rounded quotient says."""
+    quotient, error, _ = arithmetic.div((a[0], a[1], CONSTANT), (b[0], b[1], CONSTANT))
+    if b[2]:  # on a jump, the derivative by b may be that of either side
+        error += arithmetic.precision.epsilon * abs(quotient) * 2
+    times = to_whole(rounding, arithmetic.run, (quotient, error, CONSTANT))
     return arithmetic.fma(arithmetic.from_int(-times), b, a)

@@ -97,6 +97,7 @@ _BY_NAME: dict[str, tuple[Callable[..., Partial], ...]] = {
         lambda r, x, y: singular(times(r * x.call("log"))),
     ),
     "fmod": (lambda r, x, y: Partial(), lambda r, x, y: times(-(x / y).call("trunc"))),
+    "remainder": (lambda r, x, y: Partial(), lambda r, x, y: times(((r - x) / y).call("round"))),
     "minimum": (lambda r, x, y: only_if(x.compare("le", y)), lambda r, x, y: only_if(x.compare("gt", y))),
     "maximum": (lambda r, x, y: only_if(x.compare("gt", y)), lambda r, x, y: only_if(x.compare("le", y))),
     "exp": (lambda r, x: times(r),),

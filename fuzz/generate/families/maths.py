@@ -55,7 +55,7 @@ def fused(scope: Scope, type_: Type, depth: int) -> Expression:
 def modulo(scope: Scope, type_: Type, depth: int) -> Expression:
     """The shift keeps a constant away from the jumps."""
     shifted = operate("add", factor(scope, type_), number(THRESHOLDS[0], type_))
-    return operate("fmod", shifted, positive(leaf(scope, type_)))
+    return operate(scope.draft.choices.pick(("fmod", "remainder")), shifted, positive(leaf(scope, type_)))
 
 
 @value_rule(Sort.REAL, needs=_MATHS)

@@ -16,7 +16,7 @@ def read_record(data: bytes, errors: str, forward: bool) -> Observation:
     if record.stop is Stop.UNREADABLE_TYPE:
         return Observation(Ending.UNSUPPORTED, message=errors.splitlines()[-1])
     # Swift says only at run time that it lacks a differential. In reverse mode nothing may ask for one.
-    if forward and "Fatal error: JVP does not exist" in errors:
+    if forward and re.search("Fatal error: (JVP does not exist|Unimplemented JVP)", errors):
         return Observation(Ending.UNSUPPORTED, message="a library function in it has no derivative in forward mode")
     if not record.summary.started and record.stop in OVERSTEPS:
         return Observation(

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from fuzz.triage.causes import Cause, Study
@@ -62,3 +64,10 @@ def test_a_trigger_that_fits_every_shape_replaces_the_narrow_one():
     wide, narrow = cause("cos", Kind.NUMBERS, trigger="a maths function"), cause("cos", Kind.NUMBERS)
     assert old.widened(wide).triggers == wide.triggers
     assert old.widened(narrow).triggers == (*old.triggers, *narrow.triggers)
+
+
+@pytest.mark.parametrize(("signature", "same"), [("in the verifier", True), ("elsewhere", False)])
+def test_a_crash_whose_trigger_fits_an_earlier_case_is_that_if_the_signature_agrees(signature, same):
+    old, new = cause("sin", Kind.COMPILER), cause("cos", Kind.COMPILER, trigger="a maths function")
+    old = replace(old, study=replace(old.study, signature="in the verifier"))
+    assert plainly_same(old, replace(new, study=replace(new.study, signature=signature))) is same

@@ -19,7 +19,7 @@ VALUES = {
     "errors": 24.243661861119406,
     "generics": 7.606530659712633,
     "layout": 24.8125,
-    "library": 9.97875,
+    "library": 9.47875,
     "members": 2.8203125,
     "switches": -0.375,
     "literals": 104447.48476566286,

@@ -12,6 +12,8 @@ from tests.oracles.numeric.programs import case_of, expect
         ("return Double(Float(x * 0.1)) == x * 0.1 ? x : -x", False),
         ("return x * floor(x * 0.1 * 20.0)", False),
         ("return x * Double(Int(withoutDerivative(at: x * 0.1 * 20.0)))", False),
+        ("return fmod(3.0, x)", False),
+        ("return remainder(3.75, x)", False),
         ("return Double.minimum(x, 3.0 - x)", True),
         ("return Double.maximum(x, 1.5)", True),
         ("return Double.maximum(x * 0.1 * 10.0, x)", True),

@@ -168,6 +168,8 @@ class Expressions:
             return call if primitive.differentiable or type_ == INT else f"stop({call})", _ATOM
         if isinstance(type_, TypeParameter):
             return f"{_GENERIC_MATHS[name]}({listed})", _ATOM
+        if name == "remainder" and type_ == FLOAT:  # Enzyme has no rule for `remainderf`, and both are exact
+            return f"float(__builtin_remainder({listed}))", _ATOM
         return f"__builtin_{_C_MATHS.get(name, name)}{'f' * (type_ == FLOAT)}({listed})", _ATOM
 
 

@@ -31,8 +31,9 @@ def test_a_right_program_passes_and_so_does_its_stand_alone_form(swift, tmp_path
     assert built and not ended.returncode and "seen gradient" in ended.stdout
 
 
-def test_a_library_function_without_a_differential_is_no_finding(swift):
-    case = case_of("@differentiable(reverse) func f(_ x: Double) -> Double { Double.minimum(x, 1) }", "0.5")
+@pytest.mark.parametrize("call", ["Double.minimum(x, 1)", "fmod(x, 0.3)"])
+def test_a_library_function_without_a_differential_is_no_finding(swift, call):
+    case = case_of(f"import Foundation\n@differentiable(reverse) func f(_ x: Double) -> Double {{ {call} }}", "0.5")
     assert check_case(case, [swift("forward")])[0].verdict in (Verdict.UNSUPPORTED, Verdict.PASS)
 
 

@@ -24,5 +24,5 @@ func f(_ x: Double, _ y: Double) -> Double {
     if t < 0 { throw Negative() }
     return t
   }, y)
-  return scaled(v.sum(), by: y) + total + twice({ $0 + 1 }, 2) + (root ?? 7) + fmod(x, 2 * y)
+  return scaled(v.sum(), by: y) + total + twice({ $0 + 1 }, 2) + (root ?? 7) + fmod(x, 2 * y) + remainder(x, 4 * y)
 }
