@@ -98,9 +98,14 @@ class Investigation:
         """Only reduction tells a cause from another that holds its trigger and goes wrong in the same way."""
         suspects = self._book.suspects(case, failure)
         for cause in explaining(suspects, failure):
-            if cause.id in self._doubted and kind_of(failure) is not Kind.COMPILER:
+            if cause.id in self._doubted and not _crashes_as(cause, failure):
                 rest, result = self._without(case, _but(cause, suspects), failure, confirm=True)
-                if result.is_finding and explaining([cause], result) and cause.is_held_by(rest):
+                if (
+                    result.is_finding
+                    and explaining([cause], result)
+                    and cause.is_held_by(rest)
+                    and not _crashes_as(cause, result)
+                ):
                     self._doubted = ()
                     yield Audited(cause.id)
                     yield from filter(None, [self._learn(rest, result)])
@@ -177,6 +182,11 @@ class Investigation:
             if joint := joined(old, new, Prober(self._targets[failure.target], failure, others)):
                 return old, replace(new, triggers=(*new.triggers, joint))
         return None, new
+
+
+def _crashes_as(cause: Cause, failure: Result) -> bool:
+    signature = failure.judgement and failure.judgement.signature
+    return kind_of(failure) is Kind.COMPILER and cause.study is not None and cause.study.signature == signature
 
 
 def _but(cause: Cause, causes: Sequence[Cause]) -> list[Cause]:

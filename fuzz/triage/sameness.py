@@ -1,5 +1,6 @@
 """Whether two reduced cases show one fault. With no fix to try, it takes a cure or a trigger that they share."""
 
+from fuzz.reduce.passes.spellings import SWEEPING
 from fuzz.triage.causes import Cause, Study
 from fuzz.triage.fitting import DECISIVE, Example, fit
 from fuzz.triage.probing import Prober
@@ -12,7 +13,7 @@ MOST_NEAR_MISSES_MATCHED = 0.25
 # Where two faults are distinct, few of the programs between them fail.
 PROBES_IN_A_ROUND, ROUNDS, FAILURES_NEEDED = 3, 2, 3
 
-_FILLERS = frozenset((VARIABLE, "a literal", "a declaration"))
+_FILLERS = frozenset((VARIABLE, "a literal", "a declaration", "an expression statement"))
 _STRUCTURES = frozenset(nouns[0] for nouns in NOUNS.values() if STATEMENT in nouns or CALL in nouns) - _FILLERS
 
 
@@ -31,7 +32,8 @@ def plainly_same(old: Cause, new: Cause) -> bool:
         return False
     if old.study and old.study.cores & new.study.cores and not _may_have_slid(old.study, new.study):
         return True
-    if old.study and old.study.respellings & new.study.respellings:
+    shared = old.study.respellings & new.study.respellings if old.study else frozenset()
+    if old.study and shared and not (shared.issubset(SWEEPING) and _need_other_constructs(old, new)):
         return old.study.symptom.kind is new.study.symptom.kind or old.is_held_by(new.case)
     if old.study and (_by_one_pass(old.study, new.study) or _in_one_manner(old, new)):
         return True
@@ -44,11 +46,11 @@ def plainly_same(old: Cause, new: Cause) -> bool:
 
 
 def _need_other_constructs(old: Cause, new: Cause) -> bool:
-    """Whether the new case needs a kind of statement or call that no old shape does, and lacks what they all need.
+    """Whether each needs a construct that the other does without, and one of those is a statement or a call.
 
     Both are reduced, so a variant would be an old shape with something more, or with values of another sort.
     """
-    if not (old.study and new.study and _are_wrong_code(old.study, new.study)):
+    if not (old.study and new.study) or _crash_alike(old.study, new.study):
         return False
     ours, *olds = (
         each.constructs
@@ -58,7 +60,8 @@ def _need_other_constructs(old: Cause, new: Cause) -> bool:
             *old.study.shapes,
         )
     )
-    return bool(ours.difference(*olds) & _STRUCTURES and frozenset.intersection(*olds) - ours - _FILLERS)
+    only_new, only_old = ours.difference(_FILLERS, *olds), frozenset.intersection(*olds) - ours - _FILLERS
+    return bool(only_new and only_old and (only_new | only_old) & _STRUCTURES)
 
 
 def _crash_alike(old: Study, new: Study) -> bool:

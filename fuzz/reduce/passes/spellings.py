@@ -70,7 +70,7 @@ PLAINER: dict[str, Change] = {
     "leave the callee's derivative to the compiler": _setting(Function, "custom_derivative", False),
     "remove the callee's `@inline`": _setting(Function, "inlining", None),
 }
-# These change what every use of a type does, so one that cures two cases does not show them to be one fault.
+# These change what every use of a type does, so curing two cases is a weak sign that they are one fault.
 SWEEPING = ("make the class a struct",)
 # The reducer need not keep the meaning.
 _SIMPLER = (*PLAINER.values(), _without_accessors)

@@ -9,7 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from fuzz.reduce.candidates import mended
-from fuzz.reduce.passes.spellings import PLAINER, SWEEPING
+from fuzz.reduce.passes.spellings import PLAINER
 from fuzz.triage.rewrites import calls, captures, control, cuts, optionals, spellings, values
 from fuzz.triage.sites import Site
 from oracles.language.features import STORAGES
@@ -57,12 +57,7 @@ REWRITES = (
     Rewrite("pass the nested function what it captures", Reach.RESPELLING, captures.captures_as_arguments),
     Rewrite("write the array function as a loop", Reach.RESPELLING, values.array_function_as_loop),
     Rewrite("write the repeats as an array literal", Reach.RESPELLING, values.repeats_as_literal),
-    *(
-        Rewrite(
-            words, Reach.RESHAPING if words in SWEEPING else Reach.RESPELLING, partial(spellings.plainer, change)
-        )
-        for words, change in PLAINER.items()
-    ),
+    *(Rewrite(words, Reach.RESPELLING, partial(spellings.plainer, change)) for words, change in PLAINER.items()),
     Rewrite("declare it with `var`", Reach.REDECLARING, values.let_as_var),
     Rewrite("let the variable's first value seem to depend on an input", Reach.REDECLARING, values.varying_start),
     Rewrite("copy the value into a `var` first", Reach.RESHAPING, values.through_a_variable),

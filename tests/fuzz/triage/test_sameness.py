@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from fuzz.reduce.passes.spellings import SWEEPING
 from fuzz.triage.causes import Cause, Study
 from fuzz.triage.fitting import Example
 from fuzz.triage.sameness import plainly_same
@@ -71,3 +72,9 @@ def test_a_crash_whose_trigger_fits_an_earlier_case_is_that_if_the_signature_agr
     old, new = cause("sin", Kind.COMPILER), cause("cos", Kind.COMPILER, trigger="a maths function")
     old = replace(old, study=replace(old.study, signature="in the verifier"))
     assert plainly_same(old, replace(new, study=replace(new.study, signature=signature))) is same
+
+
+def test_a_cure_of_a_whole_type_joins_only_cases_of_like_constructs():
+    old, alike = (cause(each, Kind.NUMBERS, cures=SWEEPING) for each in ("sin", "cos"))
+    unlike = replace(alike, case=case_of("ENTRY(_ x: Double) -> Double { var a = 0.0; a = x; return a }"))
+    assert (plainly_same(old, alike), plainly_same(old, unlike)) == (True, False)
