@@ -1,6 +1,7 @@
 """Many programs in one compiler call, and whom to blame when that call fails."""
 
 import math
+import os
 import re
 from bisect import bisect_right
 from collections.abc import Mapping
@@ -28,6 +29,9 @@ FIXED_COST_IN_LINES = 60
 # The failure rate and the length follow about the last 30 programs. A fresh campaign avoids no known fault.
 RATE_MEMORY = 30
 FIRST_FAILURE_RATE = 0.1
+# A batch is stopped early, since one program that hangs the compiler would use up the time of all. That is no
+# verdict: its programs are compiled again, in the end alone and with the whole limit.
+LEAST_SECONDS, TIMES_THE_LAST_PACE = 5, 4
 
 # It is one word to Swift's mangling, which abbreviates only words that it has already spelled out.
 _TAG = re.compile(r"_?gsq(\d+)q")
@@ -39,6 +43,7 @@ class Batcher:
         self._compiler = compiler
         self._failure_rate = FIRST_FAILURE_RATE
         self._lines = float(FIXED_COST_IN_LINES)  # of a program with its glue
+        self._seconds_per_line = math.inf
 
     @property
     def size(self) -> int:
@@ -60,6 +65,13 @@ class Batcher:
                 self._lines += (texts[number].count("\n") - self._lines) / RATE_MEMORY
         return seen
 
+    def _compile(self, text: str, workspace: Workspace) -> Exit:
+        lines, before = text.count("\n"), sum(os.times()[2:4])
+        patience = LEAST_SECONDS + TIMES_THE_LAST_PACE * self._seconds_per_line * lines
+        if not (ended := self._compiler.compile(workspace, text, most_seconds=patience)).status:
+            self._seconds_per_line = (sum(os.times()[2:4]) - before) / lines
+        return ended
+
     def _settle(
         self, texts: dict[int, str], cases: Mapping[int, Case], workspace: Workspace
     ) -> dict[int, Observation]:
@@ -69,7 +81,7 @@ class Batcher:
             if not (group := groups.pop()):
                 continue
             batch = _Batch({number: texts[number] for number in group})
-            ended = self._compiler.compile(workspace, batch.text)
+            ended = self._compile(batch.text, workspace)
             if not ended.status:
                 try:
                     seen |= Library(self._compiler, workspace).run_cases(

@@ -1,5 +1,6 @@
 """Calls the compiler and the linker for one configuration."""
 
+import math
 import re
 import shlex
 from collections.abc import Iterator, Sequence
@@ -60,7 +61,13 @@ class Compiler:
         return (*flags, *sanitizer)
 
     def compile(
-        self, workspace: Workspace, text: str, *, as_library: bool = False, runs_main: bool = False
+        self,
+        workspace: Workspace,
+        text: str,
+        *,
+        as_library: bool = False,
+        runs_main: bool = False,
+        most_seconds: float = math.inf,
     ) -> Exit:
         """Leaves an object file for `link`. Unless it is a library, the text may have top-level code."""
         flags = ["-parse-as-library"] * as_library
@@ -71,7 +78,7 @@ class Compiler:
                 return ended
             # Each line keeps its number.
             text, flags = "\n" * library.count("\n") + rest, [*flags, "-I", str(workspace.folder)]
-        return self._run_frontend(workspace, text, [*self._frontend_command, *flags])
+        return self._run_frontend(workspace, text, [*self._frontend_command, *flags], most_seconds)
 
     def _compile_library(self, workspace: Workspace, text: str) -> Exit:
         renamed = {"main": modules.LIBRARY, _OBJECT: str(workspace.folder / modules.LIBRARY_OBJECT)}
@@ -85,12 +92,14 @@ class Compiler:
         command[command.index(_OBJECT)] = "-"
         return self._run_frontend(workspace, text, command + ["-parse-as-library"] * as_library).output
 
-    def _run_frontend(self, workspace: Workspace, text: str, words: Sequence[str]) -> Exit:
+    def _run_frontend(
+        self, workspace: Workspace, text: str, words: Sequence[str], most_seconds: float = math.inf
+    ) -> Exit:
         source = workspace.folder / SOURCE_NAME
         source.write_text(text, encoding="utf-8")
         places = {_SOURCE: str(source), _OBJECT: str(_object_file(workspace))}
         command = [places.get(word, word) for word in words]
-        seconds = BASE_CPU_SECONDS + text.count("\n") // LINES_PER_CPU_SECOND
+        seconds = math.ceil(min(most_seconds, BASE_CPU_SECONDS + text.count("\n") // LINES_PER_CPU_SECOND))
         ended = workspace.run(command, Limits(seconds, MEMORY_BYTES))
         if ended.status and _BAD_FLAG.search(ended.output):
             raise self._bad_flags(ended)

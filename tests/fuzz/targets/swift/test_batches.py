@@ -1,3 +1,5 @@
+import math
+import signal
 from dataclasses import replace
 
 import pytest
@@ -5,6 +7,7 @@ import pytest
 from fuzz.checking import Subject, check_batch
 from fuzz.targets.swift import glue, library, platforms
 from fuzz.targets.swift.compiler import Compiler
+from fuzz.targets.watching.workspace import Exit
 from oracles.language.casefile import parse_case, read_case
 from oracles.numeric import evaluate
 from oracles.observation import Ending
@@ -156,3 +159,16 @@ def test_an_operator_on_a_shared_type_does_not_reach_the_rest_of_the_batch(swift
     cases = [replace(case_of(text, "0.5"), source=None) for text in (entry, own + entry)]
     results = check_batch([Subject(each, evaluate(each).expectation) for each in cases], [swift()], confirm=False)
     assert next(results)[0].verdict is Verdict.PASS
+
+
+def test_a_batch_that_is_stopped_early_is_no_timeout(fresh, monkeypatch):
+    compile_, limits = Compiler.compile, []
+
+    def stopped_if_hurried(self, workspace, text, most_seconds=math.inf, **options):
+        limits.append(most_seconds)
+        return compile_(self, workspace, text, **options) if most_seconds == math.inf else Exit(-signal.SIGXCPU, "")
+
+    monkeypatch.setattr(Compiler, "compile", stopped_if_hurried)
+    endings = [fresh.observe([product(factor)])[0].ending for factor in (1, 2)]
+    assert endings == [Ending.FINISHED] * 2
+    assert [each == math.inf for each in limits] == [True, False, True]
