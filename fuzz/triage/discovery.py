@@ -12,7 +12,7 @@ from fuzz.reduce.candidates import gate
 from fuzz.targets.base import Target
 from fuzz.triage.avoiding import avoid
 from fuzz.triage.causes import Cause, Study
-from fuzz.triage.experiments import Experiment, cures, experiments, nouns_respelled
+from fuzz.triage.experiments import SECONDS_A_STEP, Experiment, cures, experiments, nouns_respelled
 from fuzz.triage.facts import Survey
 from fuzz.triage.fitting import Example
 from fuzz.triage.learning import learn_trigger, trial_examples, widen_trigger
@@ -165,7 +165,7 @@ def studied(cause: Cause, target: Target) -> Cause:
 def _core(case: Case, failure: Result, target: Target, listener: Listener | None = None) -> Case:
     """Known triggers hold a variant of their fault back from the shape that it would reduce to."""
     memory = _MEMORIES.setdefault(target, Memory())
-    reduction = reduce_case(case, failure, target, Budget(CORE_CANDIDATES), listener, memory)
+    reduction = reduce_case(case, failure, target, Budget(CORE_CANDIDATES, SECONDS_A_STEP), listener, memory)
     return reduction.case if reduction else case
 
 

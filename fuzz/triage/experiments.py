@@ -1,5 +1,6 @@
 """Experiments on a reduced case: rewrite one site at a time, and see which rewrites cure it."""
 
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -23,6 +24,9 @@ from oracles.numeric import DEFAULT_BUDGET
 
 # A reduced case has a few dozen. The limit is for one whose reduction was cut short.
 MOST_EXPERIMENTS = 80
+# For each step that follows reduction: experiments, a second reduction, and probes. They take seconds, unless each
+# failure is a hang that has to be waited out.
+SECONDS_A_STEP = 60.0
 
 
 def _activated(site: Site) -> Iterator[Program]:
@@ -46,13 +50,21 @@ class Experiment:
 
 def experiments(subject: Subject, failure: Result, target: Target) -> list[Experiment]:
     """Those that had a clear outcome, the least intrusive first."""
-    variants = list(islice(_variants(subject.case, target), MOST_EXPERIMENTS))
-    results = check_batch([variant for *_, variant in variants], [target], confirm=False)
-    return [
-        Experiment(rewrite, site, variant.case, failed, _means_the_same(variant, subject))
-        for (rewrite, site, variant), [result] in zip(variants, results, strict=True)
-        if (failed := shows(result, failure)) is not None
-    ]
+    variants, deadline = (
+        islice(_variants(subject.case, target), MOST_EXPERIMENTS),
+        time.monotonic() + SECONDS_A_STEP,
+    )
+    tried: list[Experiment] = []
+    while batch := list(islice(variants, max(1, target.batch_size))):
+        results = check_batch([variant for *_, variant in batch], [target], confirm=False)
+        tried += (
+            Experiment(rewrite, site, variant.case, failed, _means_the_same(variant, subject))
+            for (rewrite, site, variant), [result] in zip(batch, results, strict=True)
+            if (failed := shows(result, failure)) is not None
+        )
+        if time.monotonic() > deadline:
+            break
+    return tried
 
 
 def cures(tried: Sequence[Experiment]) -> list[Experiment]:

@@ -1,5 +1,6 @@
 """Tries a guess at a trigger on fresh programs that hold it, and no trigger that is known."""
 
+import time
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import islice
@@ -11,6 +12,7 @@ from fuzz.generate.profile import Bounds, Profile
 from fuzz.reduce.candidates import gate
 from fuzz.targets.base import Target
 from fuzz.triage.avoiding import avoid
+from fuzz.triage.experiments import SECONDS_A_STEP
 from fuzz.triage.facts import Survey
 from fuzz.triage.symptoms import shows
 from fuzz.triage.triggers import Trigger, holds
@@ -30,9 +32,12 @@ class Prober:
     def __init__(self, target: Target, failure: Result, known: Sequence[Trigger]) -> None:
         self._target, self._failure, self._known = target, failure, known
         self._used: set[int] = set()
+        self._deadline = time.monotonic() + SECONDS_A_STEP
 
     def probe(self, guess: Trigger, count: int) -> list[tuple[Case, bool]]:
         """Up to so many programs, each with whether it fails for the guess. No program is used twice."""
+        if time.monotonic() > self._deadline:
+            return []
         probes = list(islice(self._holding(guess, count * MOST_ATTEMPTS_PER_PROBE), count))
         outcomes = list(zip(probes, self._run(probes), strict=True))
         passing = [(probe.case, False) for probe, failed in outcomes if failed is False]

@@ -188,3 +188,11 @@ def test_only_the_likest_known_cases_are_studied_for_a_new_finding(fakes, monkey
     causes = [replace(known(body, trigger)[0], id=trigger) for trigger, body in bodies.items()]
     found = recognized("return tanh(x)", failing_on(repeat=crash, cos=crash, tanh=crash), causes)
     assert [each.id for each in found.causes if each.study] == ["a use of `cos`"]
+
+
+def test_experiments_stop_when_their_time_is_up(fakes, monkeypatch):
+    case, target = case_with(f"{LOOP}; return cos(a) * 2"), ScriptedTarget(crash)
+    arguments = gate(case, DEFAULT_BUDGET), check_case(case, [target])[0], target
+    every = experiments(*arguments)
+    monkeypatch.setattr("fuzz.triage.experiments.SECONDS_A_STEP", -1)
+    assert len(experiments(*arguments)) == target.batch_size < len(every)
