@@ -20,6 +20,7 @@ from fuzz.triage.probing import Prober
 from fuzz.triage.rewrites import Reach
 from fuzz.triage.symptoms import Kind, kind_of, shows, symptoms_of
 from fuzz.triage.triggers import Trigger, holds
+from oracles.language import syntax as s
 from oracles.language.case import Case, Header
 from oracles.language.casefile import format_case, parse_case
 from oracles.language.printer import print_declarations
@@ -35,6 +36,9 @@ MOST_STATEMENTS_STUDIED = 15
 EXPERIMENT_WEIGHT = 2
 # A case that is already reduced takes a few dozen.
 CORE_CANDIDATES = 200
+
+_EARLY_WAYS_OUT = (s.Throw, s.Break, s.Continue)
+_WAYS = (*_EARLY_WAYS_OUT, s.For, s.While, s.Repeat, s.Do, s.Defer)
 
 _MEMORIES: WeakKeyDictionary[Target, Memory] = WeakKeyDictionary()
 
@@ -210,16 +214,19 @@ def _study(
         near_misses,
         (shape,),
         complaints,
-        frozenset((*_cores(core, failure), *_cores(subject.case, failure))),
+        frozenset((*cores_of(core, failure), *cores_of(subject.case, failure))),
         failure.judgement.signature if failure.judgement else "",
     )
 
 
-def _cores(core: Case, failure: Result) -> Iterator[str]:
+def cores_of(core: Case, failure: Result) -> Iterator[str]:
     """The same parts in another order are one fault, and at other types too if they crash with one signature."""
     nodes = [node for function in core.program.functions for node in descendants(function)]
     yield digest(print_declarations(core.program))
     yield digest(kind_of(failure), sorted(f"{type(node).__name__} {getattr(node, 'type', '')}" for node in nodes))
+    # A leak on an early way out needs that way. What is worked out on it only has to leave an object behind.
+    if kind_of(failure) is Kind.LEAK and any(isinstance(node, _EARLY_WAYS_OUT) for node in nodes):
+        yield digest(Kind.LEAK, sorted({type(node).__name__ for node in nodes if isinstance(node, _WAYS)}))
     if kind_of(failure) is Kind.COMPILER and failure.judgement and failure.judgement.signature:
         yield digest(failure.judgement.signature, sorted(type(node).__name__ for node in nodes))
 

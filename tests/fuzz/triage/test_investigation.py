@@ -9,6 +9,7 @@ from fuzz.targets.base import TargetOptions
 from fuzz.targets.native.target import NativeTarget
 from fuzz.triage import owners
 from fuzz.triage.causes import Study
+from fuzz.triage.discovery import cores_of
 from fuzz.triage.experiments import cures, experiments
 from fuzz.triage.investigation import Attributed, Investigation, Learned
 from fuzz.triage.known import known_among
@@ -16,6 +17,7 @@ from fuzz.triage.recognition import recognize
 from fuzz.triage.symptoms import symptoms_of
 from oracles.language.printer import print_declarations
 from oracles.numeric import DEFAULT_BUDGET
+from oracles.verdicts import Verdict
 from tests.fuzz.compiler.programs import case_of
 from tests.fuzz.fakes import ScriptedTarget, crash, right, wrong
 from tests.fuzz.reduce.planted import crash_in, failing_on
@@ -196,3 +198,13 @@ def test_experiments_stop_when_their_time_is_up(fakes, monkeypatch):
     every = experiments(*arguments)
     monkeypatch.setattr("fuzz.triage.experiments.SECONDS_A_STEP", -1)
     assert len(experiments(*arguments)) == target.batch_size < len(every)
+
+
+def test_leaks_on_one_way_out_are_one_whatever_is_worked_out_on_it(fakes):
+    def cores(value, verdict):
+        case = case_with(f"var a = x; for _ in 0..<2 {{ a = {value}; if a > 1 {{ break }} }}; return a")
+        [result] = check_case(case, [ScriptedTarget(wrong)])
+        return set(cores_of(case, replace(result, judgement=replace(result.judgement, verdict=verdict))))
+
+    assert cores("sin(a)", Verdict.LEAK) & cores("a * x", Verdict.LEAK)
+    assert not cores("sin(a)", Verdict.WRONG_GRADIENT) & cores("a * x", Verdict.WRONG_GRADIENT)
