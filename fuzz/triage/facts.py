@@ -83,6 +83,7 @@ class Survey:
         self._type_facts = cache(lambda type_: tuple(type_facts(type_, program)))
         self._declarations, self._does_work = cache(_declarations), cache(_does_work)
         self._looping: Callable[[], set[str]] = cache(self._called_in_loops)
+        self._calls = cache(self._find_calls)
 
     def analysed_sites(self) -> list[Site]:
         if not self._is_analysed:
@@ -153,6 +154,10 @@ class Survey:
                 part.varied for part, each in zip(site.parts, callee.parameters, strict=True) if each.outside_wrt
             )
             yield from ["passes a varying argument that `wrt:` leaves out"] * any(left_out)
+            others = [each for each in self._calls().get(callee.key, ()) if each is not site]
+            yield from ["calls a function that is called again"] * bool(others)
+            differs = any(_varying(each) != _varying(site) for each in others)
+            yield from ["calls a function that is called again with other arguments varying"] * differs
             if top := self._tops.get(callee.key):
                 yield from (f"calls a function that holds {each}" for each in self._landmarks(top))
         elif isinstance(node, Function):
@@ -233,12 +238,24 @@ class Survey:
         yield from ["is in a function with an `inout` parameter"] * any(each.inout for each in function.parameters)
         yield from ["runs in a loop"] * (function.key in self._looping())
 
+    def _find_calls(self) -> dict[str, list[Site]]:
+        """By callee, those that depend on an input."""
+        calls: dict[str, list[Site]] = {}
+        for site in self.sites:
+            if isinstance(site.node, s.Call) and any(_varying(site)):
+                calls.setdefault(site.node.function, []).append(site)
+        return calls
+
     def _called_in_loops(self) -> set[str]:
         calls = [site for site in self.sites if isinstance(site.node, s.Call)]
         found = {call.node.function for call in calls if any(LOOP in each.nouns for each in call.and_around())}
         while more := {call.node.function for call in calls if call.function.key in found} - found:
             found |= more
         return found
+
+
+def _varying(call: Site) -> list[bool]:
+    return [part.varied for part in call.parts]
 
 
 def _role(site: Site) -> Facts:

@@ -40,6 +40,11 @@ def case_with(body):
 @pytest.mark.parametrize(
     ("trigger", "holding", "lacking"),
     [
+        (
+            "a direct call; calls a function that is called again with other arguments varying",
+            "var a = x; scale(&a, y); scale(&a, 2); return a",
+            "var a = x; scale(&a, y); scale(&a, x); return a",
+        ),
         (str(REUSED_ARM), "(x > 0 ? x : 1) + x", "y + (x > 0 ? x : 1)"),
         (str(REUSED_ARM), "x + (x > 0 ? x : 1)", "sin(x) + (x > 0 ? x : 1)"),
         (
