@@ -14,6 +14,7 @@ from fuzz.campaign.findings import findings_of
 from fuzz.checking_files import check_case
 from fuzz.reduce import Budget, Failure
 from fuzz.targets.base import TargetOptions
+from fuzz.triage.causes import Cause
 from oracles.language.casefile import parse_case, read_case
 from oracles.language.walk import count_statements
 from tests.fuzz.campaign.support import LOOP, MATHS, write_case
@@ -164,3 +165,16 @@ def test_an_explanation_has_the_names_and_lines_of_the_saved_case(gradsmith):
     [result] = gradsmith(f"check {finding['file']} --fault free-in-wrong-space --json").json["results"]
     [saved] = json.loads(Path(finding["file"]).with_name("finding.json").read_text())["results"]
     assert saved["explanation"] == result["explanation"]
+
+
+def test_a_new_cause_is_audited_a_few_times_and_only_when_no_other_finding_waits():
+    finding, queue = finding_on(ScriptedTarget(wrong)), Backlog(math.inf)
+    new = Cause("new", "fake", replace(parse_case(SOURCE), path=None), ())
+    causes = [new, replace(new, id="known", case=replace(new.case, path="known.swift"))]
+    for name in "ab":
+        queue.add(replace(finding, id=name))
+    assert [queue.take(causes).doubted for _ in "ab"] == [set(), {"new"}]
+    for _ in range(backlog.AUDITS_EACH):
+        queue.note_audit("new")
+    queue.add(finding)
+    assert not queue.take(causes).doubted
