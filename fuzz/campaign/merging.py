@@ -102,6 +102,8 @@ class _Merger:
             if old.id in self._fixed or new.id in self._fixed:
                 continue
             kept = self._kept[old.id]
+            if kept.record.run == finding.record.run and kept.text != finding.text:
+                continue  # that run told them apart, with more evidence than it could store
             if kept.record.setting == finding.record.setting and (plainly_same(old, new) or plainly_same(new, old)):
                 yield kept
 

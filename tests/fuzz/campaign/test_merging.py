@@ -67,3 +67,12 @@ def test_no_finding_is_joined_to_one_that_is_replaced_or_fixed(gradsmith, fate):
     path.write_text(json.dumps(run | {"updated": "2999-01-01T00:00:00+00:00"}))
     merged = gradsmith("merge tonight --out history --json")
     assert (merged.status, ids(merged.json), old.exists()) == (1, [new["id"]], fate == "fixed")
+
+
+def test_findings_that_one_run_told_apart_stay_apart(gradsmith):
+    write_case("loop.swift", LOOP)
+    [found] = gradsmith("triage loop.swift --target fake:picky --jobs 1 --out 1 --json").json["findings"]
+    other = Path(shutil.copytree(Path(found["file"]).parent, "1/findings/other"), "case.swift")
+    other.write_text(other.read_text().replace("func f", "func g"))
+    gradsmith("merge 1 --out all")
+    assert sorted(each.name for each in Path("all/findings").iterdir()) == [found["id"], "other"]
