@@ -32,10 +32,8 @@ def main(programs: int, seed: int) -> None:
     sound = [each for case in cases if (each := evaluate(case, profile=True)).defect is None]
     points, runs = [point for each in sound for point in each.expectation.points], [each.profile for each in sound]
     conclusive = sum(any(point.doubt is None for point in each.expectation.points) for each in sound)
-    floating, branching = (
-        sum(each.floating_statements for each in runs),
-        [each for each in runs if "branch" in each.features],
-    )
+    floating = sum(each.floating_statements for each in runs)
+    branching = [each for each in runs if "branch" in each.features]
     executing = (np.mean([name in each.features for each in runs]) for name in ("loop", "branch", "generic call"))
     print(f"seed {seed}")
     print_heading("Measure", "Value")

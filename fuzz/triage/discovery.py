@@ -18,7 +18,7 @@ from fuzz.triage.fitting import Example
 from fuzz.triage.learning import learn_trigger, trial_examples, widen_trigger
 from fuzz.triage.probing import Prober
 from fuzz.triage.rewrites import Reach
-from fuzz.triage.symptoms import Kind, kind_of, shows, symptoms_of
+from fuzz.triage.symptoms import Kind, kind_of, shows, signature_of, symptoms_of
 from fuzz.triage.triggers import Trigger, holds
 from oracles.language import syntax as s
 from oracles.language.case import Case, Header
@@ -215,7 +215,7 @@ def _study(
         (shape,),
         complaints,
         frozenset((*cores_of(core, failure), *cores_of(subject.case, failure))),
-        failure.judgement.signature if failure.judgement else "",
+        signature_of(failure),
     )
 
 
@@ -227,8 +227,8 @@ def cores_of(core: Case, failure: Result) -> Iterator[str]:
     # A leak on an early way out needs that way. What is worked out on it only has to leave an object behind.
     if kind_of(failure) is Kind.LEAK and any(isinstance(node, _EARLY_WAYS_OUT) for node in nodes):
         yield digest(Kind.LEAK, sorted({type(node).__name__ for node in nodes if isinstance(node, _WAYS)}))
-    if kind_of(failure) is Kind.COMPILER and failure.judgement and failure.judgement.signature:
-        yield digest(failure.judgement.signature, sorted(type(node).__name__ for node in nodes))
+    if kind_of(failure) is Kind.COMPILER and (signature := signature_of(failure)):
+        yield digest(signature, sorted(type(node).__name__ for node in nodes))
 
 
 def complaints_of(case: Case, failure: Result, target: Target) -> frozenset[str]:

@@ -50,10 +50,8 @@ class Experiment:
 
 def experiments(subject: Subject, failure: Result, target: Target) -> list[Experiment]:
     """Those that had a clear outcome, the least intrusive first."""
-    variants, deadline = (
-        islice(_variants(subject.case, target), MOST_EXPERIMENTS),
-        time.monotonic() + SECONDS_A_STEP,
-    )
+    variants = islice(_variants(subject.case, target), MOST_EXPERIMENTS)
+    deadline = time.monotonic() + SECONDS_A_STEP
     tried: list[Experiment] = []
     while batch := list(islice(variants, max(1, target.batch_size))):
         results = check_batch([variant for *_, variant in batch], [target], confirm=False)

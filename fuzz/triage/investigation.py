@@ -15,7 +15,7 @@ from fuzz.triage.causes import Cause, triggers_of
 from fuzz.triage.discovery import Discovery, discover
 from fuzz.triage.probing import Prober
 from fuzz.triage.sameness import joined, plainly_same
-from fuzz.triage.symptoms import Kind, kind_of
+from fuzz.triage.symptoms import Kind, kind_of, signature_of
 from oracles.language.case import Case
 
 # A program that still fails with this many new triggers taken out holds something that they do not catch.
@@ -185,7 +185,7 @@ class Investigation:
 
 
 def _crashes_as(cause: Cause, failure: Result) -> bool:
-    signature = failure.judgement and failure.judgement.signature
+    signature = signature_of(failure)
     return kind_of(failure) is Kind.COMPILER and cause.study is not None and cause.study.signature == signature
 
 

@@ -51,7 +51,7 @@ def kind_of(result: Result) -> Kind | None:
     return _KINDS.get(failure.verdict, Kind.MISUSE) if failure.at_run_time else Kind.COMPILER
 
 
-def _signature(result: Result) -> str:
+def signature_of(result: Result) -> str:
     return result.judgement.signature if result.judgement else ""
 
 
@@ -62,7 +62,7 @@ def shows(result: Result, failure: Result) -> bool | None:
     if seen is None:
         return False if result.verdict is Verdict.PASS else None
     if seen is sought:
-        return True if _signature(result) == _signature(failure) else None
+        return True if signature_of(result) == signature_of(failure) else None
     return None if seen.hides(sought) else False
 
 
