@@ -2,11 +2,10 @@
 
 import shutil
 import statistics
-import time
 from itertools import count
 from pathlib import Path
 
-from fuzz.bench.measuring import Comparison, Side, command, run_script
+from fuzz.bench.measuring import Comparison, Side, campaign, run_script
 from oracles.language.errors import InputError
 
 # These give programs of about 270 lines.
@@ -22,17 +21,15 @@ def compare(seed: int, seconds: float, folder: Path) -> Comparison:
         )
     prefix = Path(csmith).resolve().parents[1]
     (folder / "include").symlink_to(next(prefix.glob("include/csmith*"), prefix / "include"))
-    deadline, lines, spent = time.monotonic() + seconds, [], 0.0
-    with command(
-        "run", "--target=native:Onone", f"--seed={seed}", f"--time={seconds}", "--jobs=1", folder=folder
-    ) as ours:
+    lines, spent, left = [], 0.0, seconds
+    with campaign("--target=native:Onone", f"--seed={seed}", cpu_seconds=seconds, folder=folder) as ours:
         for number in count(seed):
             build = f"csmith {_OPTIONS} --seed {number} >program.c && gcc -O0 -w -Iinclude program.c -o program"
             ended, cpu_seconds = run_script(f"{build} && ({_RUN})", folder)
             if ended:
                 lines.append((folder / "program.c").read_bytes().count(b"\n"))
                 spent += cpu_seconds
-            if time.monotonic() > deadline:
+            if (left := left - cpu_seconds) <= 0:
                 break
     if not lines:
         raise InputError("gradsmith: gcc built none of Csmith's programs; on Debian, install libcsmith-dev")

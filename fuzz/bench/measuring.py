@@ -4,13 +4,20 @@ import json
 import os
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
+import psutil
+
 from fuzz.errors import HarnessError
+from fuzz.processes import cpu_seconds_of_tree
+
+SECONDS_BETWEEN_READINGS = 1.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,12 +58,13 @@ def run_script(script: str, folder: Path) -> tuple[bool, float]:
 
 
 @contextmanager
-def command(*words: object, folder: Path) -> Iterator[dict[str, Any]]:
-    """Runs gradsmith while the block does, so that both sides meet the same load. Its JSON is filled in after."""
+def campaign(*words: object, cpu_seconds: float, folder: Path) -> Iterator[dict[str, Any]]:
+    """Runs one while the block does, so that both sides meet the same load. Its JSON is filled in after."""
     summary: dict[str, Any] = {}
     with (folder / "summary.json").open("w+") as output, (folder / "errors.txt").open("w+") as errors:
-        line = [sys.executable, "-m", "fuzz", *map(str, words), "--json"]
+        line = [sys.executable, "-m", "fuzz", "run", *map(str, words), "--jobs=1", "--time=1000h", "--json"]
         with subprocess.Popen(line, cwd=folder, stdout=output, stderr=errors) as process:
+            Thread(target=_stop_after, args=(cpu_seconds, process), daemon=True).start()
             try:
                 yield summary
             except BaseException:
@@ -68,3 +76,12 @@ def command(*words: object, folder: Path) -> Iterator[dict[str, Any]]:
             said = " ".join(errors.read().split()[-40:]).removeprefix("gradsmith: ")
             raise HarnessError(f"gradsmith: a campaign of the benchmark failed, so --time may be too short: {said}")
         summary.update(json.load(output))
+
+
+def _stop_after(cpu_seconds: float, process: subprocess.Popen[bytes]) -> None:
+    """Its own `--time` goes by the clock, which on a busy machine says little."""
+    with suppress(psutil.NoSuchProcess):
+        root = psutil.Process(process.pid)
+        while root.status() != psutil.STATUS_ZOMBIE and (left := cpu_seconds - cpu_seconds_of_tree(root)) > 0:
+            time.sleep(max(SECONDS_BETWEEN_READINGS, left / 4))
+        process.terminate()

@@ -2,19 +2,20 @@
 
 import math
 import os
-import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from fuzz.bench.measuring import Comparison, Side, command, run_script
+from fuzz.bench.measuring import Comparison, Side, campaign, run_script
 from fuzz.campaign.aiming import profile_for
 from fuzz.campaign.programs import make_program
+from fuzz.campaign.tasks import ERRANDS
 from fuzz.checking import Result, Subject, judge_observation
 from fuzz.generate.profile import Profile
 from fuzz.reduce import Budget, Listener
 from fuzz.selection import select_features, select_targets
 from fuzz.targets.base import Target
 from fuzz.targets.registry import open_targets
+from fuzz.triage.casebook import explaining
 from fuzz.triage.causes import Cause
 from fuzz.triage.investigation import Investigation, Learned
 from fuzz.triage.known import read_known
@@ -28,29 +29,25 @@ _PLAIN = "one swiftc call and one process per program and configuration"
 def compare_programs(seed: int, seconds: float, folder: Path) -> Comparison:
     """Both sides get the same programs, steered round the shipped faults. Theirs are made at no charge."""
     names, options = select_targets(["swift"])
-    known, deadline, checked, spent = read_known(["shipped"], names, options), time.monotonic() + seconds, 0, 0.0
-    words = (
-        "run",
-        "--target=swift",
-        "--known=shipped",
-        "--no-reduce",
-        f"--seed={seed}",
-        f"--time={seconds}",
-        "--jobs=1",
-    )
-    with open_targets(names, options) as targets, command(*words, folder=folder) as ours:
+    known, checked, spent = read_known(["shipped"], names, options), 0, 0.0
+    words = "--target=swift", "--known=shipped", "--no-reduce", f"--seed={seed}"
+    with open_targets(names, options) as targets, campaign(*words, cpu_seconds=seconds, folder=folder) as ours:
         profile = profile_for(select_features(targets, (), ()), known)
-        while not checked or time.monotonic() < deadline:
+        while spent < seconds:
             for target in targets:
                 causes = [each for each in known.causes if each.bears_on(target.name)]
                 spent += _one_gradient(make_program(seed, checked, profile, causes)[0], target, folder)
             checked += 1
-    checking = {name: each for name, each in ours["cpu_seconds_by_activity"].items() if name.startswith("checking")}
-    own_share = sum(each for name, each in checking.items() if "Python" in name) / sum(checking.values())
+    # Running the known cases again is paid once, however long the night.
+    ours_spent = {
+        name: each for name, each in ours["cpu_seconds_by_activity"].items() if not name.startswith(ERRANDS)
+    }
+    total = sum(ours_spent.values())
+    own = sum(each for name, each in ours_spent.items() if "compilers" not in name)
     return Comparison(
         "programs",
         _PLAIN,
-        Side(ours["programs"], sum(checking.values()), {"share_in_python": own_share}),
+        Side(ours["programs"], total, {"share_of_own_code": own / total}),
         Side(checked, spent),
     )
 
@@ -65,17 +62,16 @@ def _one_gradient(subject: Subject, target: Target, folder: Path) -> float:
 def compare_faults(seed: int, seconds: float, folder: Path) -> Comparison:
     """From nothing known. Their failures are grouped afterwards at no charge, with the help of our findings."""
     names, options = select_targets(["swift"])
-    words = "run", "--target=swift", f"--seed={seed}", f"--time={seconds}", "--jobs=1", "--out=ours"
+    words = "--target=swift", f"--seed={seed}", "--out=ours"
     with open_targets(names, options) as targets:
         profile, failures = Profile(select_features(targets, (), ())), []
-        with command(*words, folder=folder) as ours:
-            start, deadline, programs = sum(os.times()[:4]), time.monotonic() + seconds, 0
-            while not programs or time.monotonic() < deadline:
+        with campaign(*words, cpu_seconds=seconds, folder=folder) as ours:
+            start, spent, programs = sum(os.times()[:4]), 0.0, 0
+            while spent < seconds:
                 subject, _ = make_program(seed, programs, profile)
                 results = [_checked_alone(subject, target) for target in targets]
                 failures += [(subject.case, each) for each in results if each.is_finding][:1]
-                programs += 1
-            spent = sum(os.times()[:4]) - start
+                spent, programs = sum(os.times()[:4]) - start, programs + 1
         causes = read_known(["ours"], names, options, folder).causes
         theirs = faults_behind(failures, [each for each in causes if each.triggers], targets)
     return Comparison(
@@ -86,7 +82,9 @@ def compare_faults(seed: int, seconds: float, folder: Path) -> Comparison:
             ours["cpu_seconds"],
             {"programs": ours["programs"]},
         ),
-        Side(len(theirs), spent, {"programs": programs, "failing": len(failures)}),
+        Side(
+            len(theirs), spent, {"programs": programs, "failing": len(failures), "not_hidden": sum(theirs.values())}
+        ),
     )
 
 
@@ -97,11 +95,15 @@ def _checked_alone(subject: Subject, target: Target) -> Result:
 
 def faults_behind(
     failures: Sequence[tuple[Case, Result]], causes: Sequence[Cause], targets: Sequence[Target]
-) -> set[str]:
-    """They are credited with every cause in a failing program, also those that another hid."""
+) -> dict[str, bool]:
+    """Every cause in a failing program, and whether one of the failures may be its own. Another hid the rest."""
     investigation = Investigation(targets, causes, Budget(seconds=math.inf), Listener())
     found = set()
     for case, failure in failures:
         for step in investigation.run(case, [failure]):
             found.add(step.twin_id or step.discovery.cause.id if isinstance(step, Learned) else step.cause_id)
-    return found
+
+    def may_have_shown(cause: Cause) -> bool:
+        return any(explaining([cause], failure) and cause.is_held_by(case) for case, failure in failures)
+
+    return {each: may_have_shown(investigation.causes[each]) for each in found}

@@ -26,6 +26,7 @@ from oracles.language.walk import count_statements
 # Profiling what a program executes costs 1.5 ms, so after the first few programs only a sample has it done.
 ALWAYS_PROFILED = 200
 PROFILE_EVERY = 7  # few shard counts share a factor with it
+ERRANDS = "running earlier cases"
 
 
 class _Form(NamedTuple):
@@ -136,7 +137,7 @@ Task = Search | CheckFiles | Explain | Recheck | Revisit
 def activity_of(task: Task) -> str:
     if isinstance(task, Search | CheckFiles):
         return "checking programs"
-    return "reducing and triage" if isinstance(task, Explain) else "running earlier cases"
+    return "reducing and triage" if isinstance(task, Explain) else ERRANDS
 
 
 def batch_size(targets: Sequence[Target]) -> int:

@@ -17,7 +17,7 @@ SECONDS = {"native": 30.0, "swift": 300.0, "faults": 3600.0}
 @click.command()
 @click.argument("works", nargs=-1, type=click.Choice(list(SECONDS)), metavar="[native|swift|faults]...")
 @click.option(
-    "--time", "seconds", callback=parse_time, metavar="T", help="For each side.  [default: 30s, 5m and 1h]"
+    "--time", "seconds", callback=parse_time, metavar="T", help="CPU time for each side.  [default: 30s, 5m and 1h]"
 )
 @click.option("--seed", type=click.IntRange(min=0), metavar="S", help="Picks the programs.  [default: random]")
 @json_option
@@ -36,7 +36,7 @@ def bench(works: tuple[str, ...], seconds: float | None, seed: int | None, as_js
                 f"{work}, seed {seed}: " + (f"{found.ratio:.2f} times as many" if found.ratio else "no ratio")
             )
             for name, side in (("gradsmith", found.ours), (found.alternative, found.theirs)):
-                details = "".join(f"; {key.replace('_', ' ')} {value:.3g}" for key, value in side.details.items())
+                details = "".join(f"; {key.replace('_', ' ')} {value:.4g}" for key, value in side.details.items())
                 click.echo(
                     f"    {name}: {side.count} {found.counted} in {side.cpu_seconds:.0f} CPU-seconds{details}"
                 )

@@ -36,4 +36,5 @@ def test_the_plain_fuzzer_is_credited_once_with_each_fault_also_a_hidden_one(fak
     bodies = ("tanh(cos(x))", "tanh(x) * x")
     cases = [case_of(f"// at: 0.5\nENTRY(_ x: Double) -> Double {{ {each} }}") for each in bodies]
     found = faults_behind([(each, check_case(each, [target])[0]) for each in cases], [], [target])
-    assert sorted(each.rpartition("-")[0] for each in found) == ["compiler-crash", "wrong-gradient"]
+    shown = sorted((name.rpartition("-")[0], has_shown) for name, has_shown in found.items())
+    assert shown == [("compiler-crash", True), ("wrong-gradient", False)]
