@@ -1,8 +1,9 @@
 """Try-and-commit: runs the passes, and keeps each simpler case that still fails in the same way."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 from fuzz.checking import Result, Subject
 from fuzz.reduce.candidates import gate, make_candidate, tidied
@@ -14,7 +15,7 @@ from fuzz.reduce.trials import Budget, Failure, Listener, Memory, Trials
 from fuzz.targets.base import Target
 from oracles.language.case import Case
 from oracles.language.casefile import format_case, parse_any_case
-from oracles.language.program import Program
+from oracles.language.walk import count_statements
 from oracles.numeric import DEFAULT_BUDGET, LARGE_BUDGET
 from oracles.verdicts import Verdict
 
@@ -22,6 +23,17 @@ from oracles.verdicts import Verdict
 # times the operations of the best case, and never need take fewer than the floor.
 OPERATIONS_SLACK = 4
 OPERATIONS_FLOOR = 2_000
+# A compiler call costs about as much as so many statements. So a larger candidate takes more room in a batch.
+STATEMENTS_TO_A_CALL = 10
+# The first batch after a success. One for a crash of the compiler, where each success costs the others a call.
+FIRST_ROOM = 3
+
+
+class _Place(NamedTuple):
+    """In a tier's proposals."""
+
+    pass_number: int
+    position: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +106,7 @@ class _Search:
 
     def _descend(self) -> None:
         """A tier's turn comes when those before it can do no more."""
-        while any(sum(map(self._run_pass, tier)) for tier in TIERS):
+        while any(map(self._run_tier, TIERS)):
             pass
 
     def _retreat(self) -> None:
@@ -109,31 +121,28 @@ class _Search:
             step *= 2
         self._history.clear()
 
-    def _run_pass(self, pass_: Pass) -> bool:
-        """After each success it goes on from the same place in its list of proposals, made anew."""
-        before, position = len(self._history), 0
-        # Where dead code is needed for the failure, sweeping it away would spoil every proposal.
-        while self._is_swept or not pass_.sweep:
-            proposals = islice(enumerate(pass_.propose(self._draft)), position, None)
-            success = self._commit_first(self._worth_compiling(proposals, pass_.sweep))
-            if success is None:
-                break
-            position = success
+    def _run_tier(self, tier: Sequence[Pass]) -> bool:
+        """After each success it goes on from the same place in the list of proposals, made anew."""
+        before, place = len(self._history), _Place(0, 0)
+        while success := self._commit_first(self._worth_compiling(tier, place)):
+            place = success
         return len(self._history) > before
 
-    def _worth_compiling(
-        self, proposals: Iterable[tuple[int, Program]], sweep: bool
-    ) -> Iterator[tuple[int, Subject]]:
+    def _worth_compiling(self, tier: Sequence[Pass], start: _Place) -> Iterator[tuple[_Place, Subject]]:
         seen: set[str] = set()
-        for position, proposal in proposals:
-            if self._trials.exhausted:
-                return
-            case = make_candidate(proposal, self._draft, sweep=sweep, tidy=self._is_tidy)
-            if case is None or (text := self._trials.text_of(case)) in self._refuted:
-                continue
-            if text not in seen and size_of(case) < self._size and (subject := self._gate(case)):
-                seen.add(text)
-                yield position, subject
+        for number, pass_ in islice(enumerate(tier), start.pass_number, None):
+            # Where dead code is needed for the failure, sweeping it away would spoil every proposal.
+            proposals = pass_.propose(self._draft) if self._is_swept or not pass_.sweep else ()
+            first = start.position if number == start.pass_number else 0
+            for position, proposal in islice(enumerate(proposals), first, None):
+                if self._trials.exhausted:
+                    return
+                case = make_candidate(proposal, self._draft, sweep=pass_.sweep, tidy=self._is_tidy)
+                if case is None or (text := self._trials.text_of(case)) in self._refuted:
+                    continue
+                if text not in seen and size_of(case) < self._size and (subject := self._gate(case)):
+                    seen.add(text)
+                    yield _Place(number, position), subject
 
     def _gate(self, case: Case) -> Subject | None:
         subject = gate(case, self._operations) if self._admits(case) else None
@@ -142,25 +151,23 @@ class _Search:
         needs_numbers = self._trials.goal.verdict in (Verdict.WRONG_VALUE, Verdict.WRONG_GRADIENT)
         return None if needs_numbers and all(point.doubt for point in subject.expectation.points) else subject
 
-    def _commit_first(self, subjects: Iterator[tuple[int, Subject]]) -> int | None:
-        """Returns the position of the first proposal that worked.
+    def _commit_first(self, subjects: Iterator[tuple[_Place, Subject]]) -> _Place | None:
+        """Returns the place of the first proposal that worked.
 
         Successes come in runs, and all but one in a batch are wasted. So batches start small, and grow.
         """
-        size = 1
-        while batch := list(islice(subjects, min(size, self._trials.batch_size))):
+        room = FIRST_ROOM if self._trials.goal.at_run_time else 1
+        while batch := list(islice(_filling(room, subjects), self._trials.batch_size)):
             successes = []
-            for (position, subject), result in zip(
-                batch, self._trials.run([each for _, each in batch]), strict=True
-            ):
+            for (place, subject), result in zip(batch, self._trials.run([each for _, each in batch]), strict=True):
                 if result:
-                    successes.append((position, subject, result))
+                    successes.append((place, subject, result))
                 else:
                     self._refuted.add(self._trials.text_of(subject.case))
             if successes:
                 self._commit(*min(successes, key=lambda each: size_of(each[1].case))[1:])
                 return successes[0][0]
-            size *= 2
+            room *= 2
         return None
 
     def _commit(self, subject: Subject, result: Result) -> None:
@@ -176,3 +183,9 @@ class _Search:
         counts = [point.operations for point in subject.expectation.points] if subject.expectation else []
         if known := [count for count in counts if count is not None]:
             self._operations = max(OPERATIONS_FLOOR, OPERATIONS_SLACK * max(known))
+
+
+def _filling(room: float, subjects: Iterator[tuple[_Place, Subject]]) -> Iterator[tuple[_Place, Subject]]:
+    while room > 0 and (taken := next(subjects, None)):
+        room -= max(1, count_statements(taken[1].case.program) / STATEMENTS_TO_A_CALL)
+        yield taken

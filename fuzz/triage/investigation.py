@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from fuzz.checking import Confirmation, Result, check_batch
-from fuzz.reduce import Budget, Listener
+from fuzz.reduce import Budget, Failure, Listener
 from fuzz.reduce.configurations import ranked
 from fuzz.targets.base import Target
 from fuzz.triage import owners
@@ -155,6 +155,7 @@ class Investigation:
     def _learn(self, case: Case, failure: Result) -> Learned | None:
         if not self._budget.candidates or (seconds := self._deadline - time.monotonic()) <= 0:
             return None
+        failure = self._on_first_target(case, failure)
         _, absent = self._book.held_and_absent(case, failure.target)
         targets, budget = list(self._targets.values()), replace(self._budget, seconds=seconds)
         discovery = discover(case, failure, targets, triggers_of(absent), budget, self._listener, self._kin_of)
@@ -165,6 +166,18 @@ class Investigation:
         self.causes[home.id] = home
         self._credited.add(home.id)
         return Learned(replace(discovery, cause=new), twin.id if twin else None)
+
+    def _on_first_target(self, case: Case, failure: Result) -> Result:
+        """The same failure there, unless a known cause may be behind it. The first is the least optimized."""
+        first = next(iter(self._targets.values()))
+        if first.name == failure.target or not (subject := owners.gate_like(case, case)):
+            return failure
+        [[result]] = check_batch([subject], [first], confirm=False)
+        return (
+            result
+            if Failure.of(result) == Failure.of(failure) and not self._book.suspects(case, result)
+            else failure
+        )
 
     def _kin_of(self, new: Cause) -> Cause | None:
         return next((old for old in self._book.comparable_with(new) if old.study and plainly_same(old, new)), None)

@@ -74,10 +74,11 @@ def program_text(case: Case, compiler: Compiler) -> str:
     return case.source if case.source is not None else print_program(case.program)
 
 
-def observe_alone(case: Case, compiler: Compiler, workspace: Workspace) -> Observation:
+def observe_alone(case: Case, compiler: Compiler, workspace: Workspace, *, suspect: bool = False) -> Observation:
+    """A `suspect` is likely to fail by itself, so that is tried first."""
     file = SingleFile(program_text(case, compiler), None if compiler.splits else case.path, compiler, workspace)
     try:
-        built = file.build(Entry(case.program))
+        built = (file.failure_by_itself() if suspect else None) or file.build(Entry(case.program))
         return file.with_own_path(built.run_cases({0: case})[0]) if isinstance(built, Library) else built
     except LinkError as error:
         return reports.link_failure(str(error))

@@ -3,6 +3,7 @@
 import math
 import os
 import re
+import signal
 from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import replace
@@ -94,8 +95,11 @@ class Batcher:
             if not suspects:
                 groups += [group[: len(group) // 2], group[len(group) // 2 :]]
                 continue
+            has_failed = ended.status not in (0, -signal.SIGXCPU)
             for number in suspects:
-                seen[number] = _own_crash(ended) or observe_alone(cases[number], self._compiler, workspace)
+                seen[number] = _own_crash(ended) or observe_alone(
+                    cases[number], self._compiler, workspace, suspect=has_failed
+                )
             groups.append([number for number in group if number not in suspects])
         return seen
 

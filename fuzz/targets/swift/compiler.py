@@ -120,7 +120,8 @@ class Compiler:
     @cached_property
     def _frontend_command(self) -> list[str]:
         """What swiftc would run for a single file. Running that ourselves saves the cost of swiftc each time."""
-        economies = ["-diagnostic-style", "llvm"]  # warnings are slow to render in Swift's own
+        # Warnings are slow to render in Swift's own style, and a digest of the module only serves a later build.
+        economies = ["-diagnostic-style", "llvm", "-Xfrontend", "-disable-incremental-llvm-codegen"]
         with Workspace() as workspace:
             source = workspace.folder / SOURCE_NAME
             source.touch()

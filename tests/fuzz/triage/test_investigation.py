@@ -208,3 +208,14 @@ def test_leaks_on_one_way_out_are_one_whatever_is_worked_out_on_it(fakes):
 
     assert cores("sin(a)", Verdict.LEAK) & cores("a * x", Verdict.LEAK)
     assert not cores("sin(a)", Verdict.WRONG_GRADIENT) & cores("a * x", Verdict.WRONG_GRADIENT)
+
+
+def test_a_failure_is_reduced_on_the_first_target_if_that_has_it_too(fakes):
+    def reduced_on(first_behaviour):
+        first, second = ScriptedTarget(first_behaviour), ScriptedTarget(failing_on(tanh=wrong))
+        second.configuration = "narrow"
+        case = case_with("tanh(x * x) + x")
+        [step] = Investigation([first, second], [], Budget(), Listener()).run(case, check_case(case, [second]))
+        return step.discovery.failures[0].target
+
+    assert [reduced_on(each) for each in (failing_on(tanh=wrong), right)] == ["fake:right", "fake:narrow"]
