@@ -18,7 +18,7 @@ from fuzz.compiler.ir.ops import Op
 from fuzz.compiler.ir.types import BOOL
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Term:
     """A value, with operators that emit instructions, so that a rule reads as a formula."""
 

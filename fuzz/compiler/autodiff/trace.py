@@ -89,7 +89,7 @@ class Trace:
 
 def by_defining_block(function: Function, residuals: Iterable[Value]) -> dict[Block, list[Value]]:
     saved_by: dict[Block, list[Value]] = {block: [] for block in function.blocks}
-    home = {value: block for block in function.blocks for value in defined_values(block)}
+    home = {value: block for block in function.blocks[1:] for value in defined_values(block)}
     for value in _worth_saving(residuals):
         saved_by[home.get(value, function.blocks[0])].append(value)
     return saved_by

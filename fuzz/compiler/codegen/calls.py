@@ -69,9 +69,9 @@ def _return(writer: Writer, instruction: Instruction) -> Row:
     direct: list[str] = []
     for position, (value, slot) in enumerate(zip(instruction.operands, signature.results, strict=True)):
         if slot.indirect:
-            writer.store(f"%out{position}", leaves_of(value.type), writer.row(value))
+            writer.store(f"%out{position}", leaves_of(value.type), writer.rows[value])
         else:
-            direct += writer.row(value)
+            direct += writer.rows[value]
     results = direct_results(signature)
     returned = direct.pop(0) if results.register else ""
     writer.store("%spill", results.spilled, direct)
@@ -90,7 +90,7 @@ def _call(writer: Writer, call: Instruction) -> Row:
         if slot.indirect:
             arguments.append(f"ptr {writer.address_of(value)}")
         else:
-            row = zip(leaves_of(value.type), writer.row(value), strict=True)
+            row = zip(leaves_of(value.type), writer.rows[value], strict=True)
             arguments += [f"{leaf.llvm} {name}" for leaf, name in row]
     code, context = _callee(writer, call)
     text = f"call {results.llvm} {code}({', '.join([f'ptr {context}', *arguments])})"
@@ -109,7 +109,7 @@ def _call(writer: Writer, call: Instruction) -> Row:
 def _callee(writer: Writer, call: Instruction) -> tuple[str, str]:
     """The code to call, and its first argument."""
     if call.op is not ops.CALL:
-        closure = writer.row(call.operands[0])[call.number]
+        closure = writer.rows[call.operands[0]][call.number]
         return writer.runtime("ptr", "code", f"ptr {closure}"), closure
     instance = writer.ask(Request("instance", call.types, call.symbol)) if call.types else "null"
     if writer.module.functions[call.symbol].role is Role.REQUIREMENT:

@@ -58,7 +58,7 @@ class _BlockWriter:
         elif entering.op is ops.SWITCH:
             enum = entering.operands[0]
             assert isinstance(enum.type, Enum)
-            whole = writer.row(enum)
+            whole = writer.rows[enum]
             row = list(whole[1:]) if in_registers(enum.type) else writer.load(whole[0], leaves, ENUM_HEADER)
         else:
             self._first_phi[block] = len(writer.lines)

@@ -31,7 +31,7 @@ class Compiled:
 
 def write_module(module: Module) -> Compiled:
     tables = Tables(module)
-    sites = [Site("the driver", "an input or a result", 0)]
+    sites: list[Site] = [("the driver", "an input or a result", 0)]
     code = "\n\n".join([write_function(Writer(module, each, tables, sites)) for each in module.bodies()])
     declarations = [_declarations()[name] for name in dict.fromkeys(_CALLED.findall(code))]
     exports = {each.name: (tables.symbols[each.name][2:-1], each.signature) for each in module.bodies(Role.EXPORT)}

@@ -5,7 +5,7 @@ from fuzz.compiler.codegen.rules import writes
 from fuzz.compiler.codegen.writer import Row, Writer
 from fuzz.compiler.ir import ops
 from fuzz.compiler.ir.core import Instruction, Value
-from fuzz.compiler.ir.layout import WORD, leaves_of
+from fuzz.compiler.ir.layout import SCALAR_LEAVES, WORD, leaves_of
 from fuzz.compiler.ir.ops import OPS
 from fuzz.compiler.ir.types import F32, F64, Tracked
 from oracles.language.primitives import C_MATHS
@@ -35,13 +35,14 @@ LIBRARY_DECLARATIONS = {
     for name, arity in _LIBRARY.values()
     for suffix, llvm in (("", "double"), ("f", "float"))
 }
+_LLVM_TYPES = {type_.text: leaf.llvm for type_, leaf in SCALAR_LEAVES.items()}
 _CONVERSIONS = {("float", "double"): "fpext", ("double", "float"): "fptrunc"}
 
 
 def _read(writer: Writer, value: Value) -> tuple[str, str]:
     """The LLVM type and value of a number."""
     if not isinstance(value.type, Tracked):
-        return leaves_of(value.type)[0].llvm, writer.one(value)
+        return _LLVM_TYPES[value.type.text], writer.rows[value][0]
     number = writer.runtime("double", "tracked_value", f"ptr {writer.one(value)}")
     return (
         ("double", number) if value.type.scalar == F64 else ("float", _convert(writer, number, "double", "float"))

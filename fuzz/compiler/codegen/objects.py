@@ -50,7 +50,7 @@ def _element_size(writer: Writer, instruction: Instruction) -> Row:
 @writes(ops.COPY_ELEMENTS)
 def _copy_elements(writer: Writer, instruction: Instruction) -> Row:
     writer.runtime("void", "copy_elements", _operands(writer, instruction))
-    return writer.row(instruction.operands[0])
+    return writer.rows[instruction.operands[0]]
 
 
 @writes(ops.ELEMENT)
@@ -61,12 +61,13 @@ def _element(writer: Writer, instruction: Instruction) -> Row:
 
 def _load_projection(writer: Writer, address: str, instruction: Instruction) -> Row:
     # A counted value is only borrowed from the object. A trivial one is not tied to it, so it must move out.
-    row = writer.load(address, leaves_of_all(instruction.results))
-    is_free = (value.type.trivial for value in instruction.results for _ in leaves_of(value.type))
-    return [
-        writer.relocate(value, leaf.type) if free and not leaf.code else value
-        for leaf, value, free in zip(leaves_of_all(instruction.results), row, is_free, strict=True)
-    ]
+    row, position = writer.load(address, leaves_of_all(instruction.results)), 0
+    for value in instruction.results:
+        for leaf in leaves_of(value.type):
+            if value.type.trivial and not leaf.code:
+                row[position] = writer.relocate(row[position], leaf.type)
+            position += 1
+    return row
 
 
 @writes(ops.ELEMENT_OR_ZERO)
@@ -106,7 +107,7 @@ def _load_entry(writer: Writer, instruction: Instruction) -> Row:
 
 @writes(ops.BEFORE_ENTRIES)
 def _before_entries(writer: Writer, instruction: Instruction) -> Row:
-    return writer.row(instruction.operands[0])
+    return writer.rows[instruction.operands[0]]
 
 
 @writes(ops.TAKE_ENTRY, ops.COPY_FROM_DEVICE)

@@ -10,25 +10,27 @@ from fuzz.compiler.ir.types import Array, Enum, as_tuple
 
 @writes(ops.TUPLE, ops.DESTRUCTURE, ops.WITHOUT_DERIVATIVE, ops.CAST)
 def _regroup(writer: Writer, instruction: Instruction) -> Row:
-    return [each for value in instruction.operands for each in writer.row(value)]
+    return [each for value in instruction.operands for each in writer.rows[value]]
 
 
 @writes(ops.EXTRACT)
 def _extract(writer: Writer, instruction: Instruction) -> Row:
     whole = instruction.operands[0]
     start = sum([len(leaves_of(each)) for each in as_tuple(whole.type).elements[: instruction.number]])
-    return writer.row(whole)[start : start + len(leaves_of(instruction.results[0].type))]
+    return writer.rows[whole][start : start + len(leaves_of(instruction.results[0].type))]
 
 
 @writes(ops.COPY)
 def _copy(writer: Writer, instruction: Instruction) -> Row:
-    return [writer.copy(leaf, value) for leaf, value in zip(*writer.joined(instruction.operands), strict=True)]
+    [value] = instruction.operands
+    return list(map(writer.copy, leaves_of(value.type), writer.rows[value]))
 
 
 @writes(ops.DESTROY)
 def _destroy(writer: Writer, instruction: Instruction) -> Row:
-    for leaf, value in zip(*writer.joined(instruction.operands), strict=True):
-        writer.destroy(leaf, value)
+    [value] = instruction.operands
+    for position, leaf in enumerate(leaves_of(value.type)):
+        writer.count_reference("release", leaf, writer.rows[value][position])
     return ()
 
 

@@ -5,9 +5,8 @@ selector handles (no aggregate values, no `switch`), since at O0 everything else
 """
 
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from ctypes import c_float
-from typing import NamedTuple
 
 from fuzz.compiler.codegen.tables import Request, Tables
 from fuzz.compiler.ir.core import Constant, Function, Module, Value
@@ -15,17 +14,13 @@ from fuzz.compiler.ir.layout import WORD, Leaf, leaves_of, size_of
 from fuzz.compiler.ir.types import F32, F64, UNIT, Tuple, Type
 
 Row = Sequence[str]  # the LLVM values of a value's leaves
+Site = tuple[str, str, int]  # a place that may cause an event: its function, operation and line
 
 
-class Site(NamedTuple):
-    """A place in the compiled code that may cause an event."""
-
-    function: str
-    operation: str
-    line: int
-
-    def __str__(self) -> str:
-        return f"{self.operation} in {self.function}{f', line {self.line}' if self.line else ''}"
+class _Rows(dict[Value, Row]):
+    def __missing__(self, constant: Value) -> Row:
+        assert isinstance(constant, Constant), "a value has no definition"
+        return _constant_row(constant)
 
 
 class Writer:
@@ -33,7 +28,7 @@ class Writer:
         self.module = module
         self.function = function
         self.tables = tables
-        self.rows: dict[Value, Row] = {}
+        self.rows = _Rows()
         self.lines: list[str] = []
         self.fixed_slots: list[str] = []
         self.table_reads: list[str] = []
@@ -48,19 +43,23 @@ class Writer:
         return f"%v{self._count}"
 
     def let(self, expression: str) -> str:
+        """LLVM reads a numbered value faster than a named one. Such numbers must rise through the function."""
         self._count += 1
-        self.lines.append(f"%v{self._count} = {expression}")
-        return f"%v{self._count}"
-
-    def row(self, value: Value) -> Row:
-        return _constant_row(value) if isinstance(value, Constant) else self.rows[value]
+        name = f"%{self._count}"
+        self.lines.append(f"{name} = {expression}")
+        return name
 
     def one(self, value: Value) -> str:
-        return self.row(value)[0]
+        return self.rows[value][0]
 
     def joined(self, values: Sequence[Value]) -> tuple[list[Leaf], list[str]]:
         """The leaves and the row of several values, as if they were one tuple."""
-        return leaves_of_all(values), [each for value in values for each in self.row(value)]
+        leaves: list[Leaf] = []
+        row: list[str] = []
+        for value in values:
+            leaves += leaves_of(value.type)
+            row += self.rows[value]
+        return leaves, row
 
     def split(self, row: Row, values: Sequence[Value]) -> None:
         """Define several values from one row."""
@@ -72,8 +71,8 @@ class Writer:
 
     def runtime(self, result: str, function: str, arguments: str) -> str:
         """Call the runtime. Its last argument is always the number of this site."""
-        self._sites.append(Site(self.function.name, self.operation, self.line))
-        call = f"call {result} @gs_{function}({arguments}, i32 {len(self._sites) - 1})"
+        call = f"call {result} @gs_{function}({arguments}, i32 {len(self._sites)})"
+        self._sites.append((self.function.name, self.operation, self.line))
         if result != "void":
             return self.let(call)
         self.lines.append(call)
@@ -81,7 +80,7 @@ class Writer:
 
     def ask(self, request: Request) -> str:
         """A constant, or if the answer depends on the type arguments, a value read from the witness table."""
-        if not any(each.dependent for each in request.types):
+        if not (self.function.generics and any(each.dependent for each in request.types)):
             return self.tables.answer(request)
         if request not in self._answers:
             address, answer = self.name(), self.name()
@@ -110,25 +109,28 @@ class Writer:
     def at(self, base: str, offset: int | str) -> str:
         return self.let(f"getelementptr i8, ptr {base}, i64 {offset}") if offset else base
 
-    def _addresses(self, base: str, offset: int, leaves: Sequence[Leaf]) -> Iterator[str]:
+    def _addresses(self, base: str, offset: int, leaves: Sequence[Leaf]) -> list[str]:
+        addresses = []
         unsized: Type | None = None
         for leaf in leaves:
             if unsized:
-                base, offset = self.at(base, self.size(unsized)), 0
-            address = self.at(base, offset)
-            yield address
-            unsized = leaf.type if leaf.type.address_only else None
-            if unsized:
-                base = address
+                base, offset, unsized = self.at(base, self.size(unsized)), 0, None
+            addresses.append(self.let(f"getelementptr i8, ptr {base}, i64 {offset}") if offset else base)
+            if leaf.code:
+                offset += WORD
+            elif leaf.type.address_only:
+                base, unsized = addresses[-1], leaf.type
             else:
-                offset += WORD if leaf.code else size_of(leaf.type)
+                offset += size_of(leaf.type)
+        return addresses
 
     def load(self, base: str, leaves: Sequence[Leaf], offset: int = 0) -> list[str]:
         """A leaf that stays in memory is left where it is, so that memory must outlast the value."""
-        return [
-            self.let(f"load {leaf.llvm}, ptr {address}") if leaf.code else address
-            for leaf, address in zip(leaves, self._addresses(base, offset, leaves), strict=True)
-        ]
+        row = self._addresses(base, offset, leaves)
+        for position, leaf in enumerate(leaves):
+            if leaf.code:
+                row[position] = self.let(f"load {leaf.llvm}, ptr {row[position]}")
+        return row
 
     def store(self, base: str, leaves: Sequence[Leaf], row: Row, offset: int = 0) -> None:
         for leaf, value, address in zip(leaves, row, self._addresses(base, offset, leaves), strict=True):
@@ -149,7 +151,7 @@ class Writer:
         return slot
 
     def address_of(self, value: Value) -> str:
-        leaves, row = leaves_of(value.type), self.row(value)
+        leaves, row = leaves_of(value.type), self.rows[value]
         if len(leaves) == 1 and not leaves[0].code:
             return row[0]
         slot = self.slot(value.type)
@@ -159,13 +161,10 @@ class Writer:
     def copy(self, leaf: Leaf, value: str) -> str:
         if not leaf.code:
             value = self.relocate(value, leaf.type)
-        self._count_reference("retain", leaf, value)
+        self.count_reference("retain", leaf, value)
         return value
 
-    def destroy(self, leaf: Leaf, value: str) -> None:
-        self._count_reference("release", leaf, value)
-
-    def _count_reference(self, verb: str, leaf: Leaf, value: str) -> None:
+    def count_reference(self, verb: str, leaf: Leaf, value: str) -> None:
         if leaf.type.trivial or value == "null":
             return
         if leaf.code:
@@ -175,7 +174,10 @@ class Writer:
 
 
 def leaves_of_all(values: Sequence[Value]) -> list[Leaf]:
-    return [leaf for value in values for leaf in leaves_of(value.type)]
+    leaves: list[Leaf] = []
+    for value in values:
+        leaves += leaves_of(value.type)
+    return leaves
 
 
 def tuple_of(values: Sequence[Value]) -> Tuple:

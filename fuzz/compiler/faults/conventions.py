@@ -73,7 +73,7 @@ def _missing_reabstraction(module: Module) -> None:
 )
 def _subset_thunk_leak(module: Module) -> None:
     for thunk in module.bodies(Role.SUBSET_THUNK):
-        calls = (each for each in thunk.instructions() if each.op.consumes is ops.Consumes.BY_SIGNATURE)
+        calls = (each for each in thunk.instructions() if each.op.consumes is ops.BY_SIGNATURE)
         tangents = {result for call in calls for result in call.results}
         for block in thunk.blocks:
             block.instructions = [

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from fuzz.compiler.ir import ops
-from fuzz.compiler.ir.ops import Consumes, Op
+from fuzz.compiler.ir.ops import Op
 from fuzz.compiler.ir.types import UNIT, Opaque, Signature, Type, as_signature, as_tuple, substitute
 
 
@@ -138,14 +138,14 @@ class Module:
 
     def consumed(self, instruction: Instruction) -> list[bool]:
         """For each operand, whether the instruction takes ownership of it."""
-        consumes, count = instruction.op.consumes, len(instruction.operands)
-        if consumes is Consumes.BY_SIGNATURE:
-            signature = self.callee_signature(instruction)
-            arguments = [slot.owned for slot in signature.parameters]
-            return arguments if instruction.op is ops.CALL else [signature.callee_owned, *arguments]
-        if consumes is Consumes.NONE or consumes is Consumes.ALL:
-            return [consumes is Consumes.ALL] * count
-        return [consumes is Consumes.FIRST] + [consumes is Consumes.ALL_BUT_FIRST] * (count - 1)
+        if consumes := instruction.op.consumes:
+            consumed = [consumes.others] * len(instruction.operands)
+            if consumed:
+                consumed[0] = consumes.first
+            return consumed
+        signature = self.callee_signature(instruction)
+        arguments = [slot.owned for slot in signature.parameters]
+        return arguments if instruction.op is ops.CALL else [signature.callee_owned, *arguments]
 
 
 def arguments_of(call: Instruction) -> list[Value]:

@@ -41,6 +41,7 @@ def linear_map_type(original: Signature, positions: Positions, mode: Mode) -> Si
     return Signature(outputs, inputs, linear=True) if mode is REVERSE else Signature(inputs, outputs, linear=True)
 
 
+@lru_cache(CACHE_SIZE)
 def derivative_type(original: Signature, linear_map: Signature) -> Signature:
     return original.with_slots(original.parameters, [*original.results, Slot(linear_map, True, False)])
 

@@ -1,6 +1,6 @@
 """Control flow and data flow within one function."""
 
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from typing import TypeVar
 
 from fuzz.compiler.ir.core import Block, Function, Value
@@ -110,16 +110,17 @@ def dominator_chain(
         current = parents.get(current)
 
 
-def defined_values(block: Block) -> Iterator[Value]:
-    yield from block.parameters
+def defined_values(block: Block) -> list[Value]:
+    values = block.parameters.copy()
     for instruction in block.instructions:
-        yield from instruction.results
+        values += instruction.results
+    return values
 
 
-def live_in(graph: Graph, tracked: Container[Value]) -> dict[Block, dict[Value, None]]:
+def live_in(graph: Graph, tracked: Set[Value]) -> dict[Block, dict[Value, None]]:
     """The tracked values that each block, or one after it, needs from before it. Dicts serve as ordered sets."""
     live: dict[Block, dict[Value, None]] = {block: {} for block in graph.blocks}
-    if len(graph.blocks) == 1:
+    if len(graph.blocks) == 1 or not tracked:
         return live
     home = {value: block for block in graph.blocks for value in defined_values(block) if value in tracked}
     for block in graph.blocks:

@@ -42,7 +42,7 @@ class Leaf(NamedTuple):
     code: str  # empty if it stays in memory
 
 
-_SCALAR_LEAVES = {
+SCALAR_LEAVES = {
     F64: Leaf(F64, "double", DOUBLE),
     F32: Leaf(F32, "float", FLOAT),
     INT: Leaf(INT, "i64", PLAIN),
@@ -53,8 +53,8 @@ _SCALAR_LEAVES = {
 
 @lru_cache(CACHE_SIZE)
 def leaves_of(type_: Type) -> tuple[Leaf, ...]:
-    if type_ in _SCALAR_LEAVES:
-        return (_SCALAR_LEAVES[type_],)
+    if type_ in SCALAR_LEAVES:
+        return (SCALAR_LEAVES[type_],)
     match type_:
         case Tuple():
             return tuple([leaf for element in type_.elements for leaf in leaves_of(element)])

@@ -1,46 +1,64 @@
 """The types that an instruction requires of its operands and gives its results."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from fuzz.compiler.ir import ops
 from fuzz.compiler.ir.core import Function, Instruction, Module
 from fuzz.compiler.ir.types import BOOL, CONTEXT, ENTRY, Enum, Type, as_array, as_tuple, substitute
 
 Types = Sequence[Type] | None  # None: this module has no rule for them
+Rule = Callable[[Module, Function, Instruction], tuple[Types, Types]]
 
 
 def required_types(module: Module, function: Function, instruction: Instruction) -> tuple[Types, Types]:
-    op, operands, results = instruction.op, instruction.operands, instruction.results
-    if op.consumes is ops.Consumes.BY_SIGNATURE:
-        signature = module.callee_signature(instruction)
-        callee = [] if op is ops.CALL else [operands[0].type]
-        return callee + [slot.type for slot in signature.parameters], [slot.type for slot in signature.results]
-    if op is ops.JUMP:
-        return [parameter.type for parameter in instruction.targets[0].parameters], None
-    if op is ops.RETURN:
-        return [slot.type for slot in function.signature.results], None
-    if op is ops.BRANCH:
-        return [BOOL], None
-    if op is ops.TUPLE:
-        return as_tuple(results[0].type).elements, None
-    if op is ops.DESTRUCTURE:
-        return None, as_tuple(operands[0].type).elements
-    if op is ops.EXTRACT:
-        return None, [as_tuple(operands[0].type).elements[instruction.number]]
-    if op is ops.CLOSURE:
-        body = module.functions[instruction.symbol]
-        bindings = body.bindings(instruction.types)
-        return [substitute(each.type, bindings) for each in body.captures], [body.signature_at(instruction.types)]
-    if op is ops.ENUM and isinstance(results[0].type, Enum):
-        return results[0].type.cases[instruction.number].elements, None
-    if op is ops.STORE_ENTRY or op is ops.COPY_TO_DEVICE:
-        return [CONTEXT, *as_tuple(instruction.types[0]).elements], [ENTRY]
-    if op is ops.ARRAY:
-        return [as_array(results[0].type).element] * len(operands), None
-    if op is ops.ELEMENT:
-        return None, [as_array(operands[0].type).element]
-    if op is ops.APPEND or op is ops.SET_ELEMENT:
-        return [*(each.type for each in operands[:-1]), as_array(operands[0].type).element], [operands[0].type]
-    if op in (ops.ADD, ops.SUB, ops.MUL, ops.DIV, ops.NEG, ops.SUM, ops.COPY, ops.CONCATENATE):
-        return [results[0].type] * len(operands), None
-    return None, None
+    rule = _RULES.get(instruction.op)
+    return rule(module, function, instruction) if rule else (None, None)
+
+
+def _of_call(module: Module, _: Function, call: Instruction) -> tuple[Types, Types]:
+    signature = module.callee_signature(call)
+    callee = [] if call.op is ops.CALL else [call.operands[0].type]
+    return callee + [slot.type for slot in signature.parameters], [slot.type for slot in signature.results]
+
+
+def _of_closure(module: Module, _: Function, closure: Instruction) -> tuple[Types, Types]:
+    body = module.functions[closure.symbol]
+    captures = [each.type for each in body.captures]
+    if closure.types:
+        bindings = body.bindings(closure.types)
+        captures = [substitute(each, bindings) for each in captures]
+    return captures, [body.signature_at(closure.types)]
+
+
+def _of_enum(_: Module, __: Function, made: Instruction) -> tuple[Types, Types]:
+    enum = made.results[0].type
+    return enum.cases[made.number].elements if isinstance(enum, Enum) else None, None
+
+
+def _of_new_element(_: Module, __: Function, change: Instruction) -> tuple[Types, Types]:
+    array = as_array(change.operands[0].type)
+    return [*(each.type for each in change.operands[:-1]), array.element], [array]
+
+
+_RULES: dict[ops.Op, Rule] = {
+    **dict.fromkeys((ops.CALL, ops.APPLY, ops.APPLY_BUNDLE), _of_call),
+    ops.CLOSURE: _of_closure,
+    ops.ENUM: _of_enum,
+    **dict.fromkeys((ops.APPEND, ops.SET_ELEMENT), _of_new_element),
+    ops.JUMP: lambda _, __, it: ([each.type for each in it.targets[0].parameters], None),
+    ops.RETURN: lambda _, function, __: ([slot.type for slot in function.signature.results], None),
+    ops.BRANCH: lambda *_: ([BOOL], None),
+    ops.TUPLE: lambda _, __, it: (as_tuple(it.results[0].type).elements, None),
+    ops.DESTRUCTURE: lambda _, __, it: (None, as_tuple(it.operands[0].type).elements),
+    ops.EXTRACT: lambda _, __, it: (None, [as_tuple(it.operands[0].type).elements[it.number]]),
+    ops.ARRAY: lambda _, __, it: ([as_array(it.results[0].type).element] * len(it.operands), None),
+    ops.ELEMENT: lambda _, __, it: (None, [as_array(it.operands[0].type).element]),
+    **dict.fromkeys(
+        (ops.STORE_ENTRY, ops.COPY_TO_DEVICE),
+        lambda _, __, it: ([CONTEXT, *as_tuple(it.types[0]).elements], [ENTRY]),
+    ),
+    **dict.fromkeys(
+        (ops.ADD, ops.SUB, ops.MUL, ops.DIV, ops.NEG, ops.SUM, ops.COPY, ops.CONCATENATE),
+        lambda _, __, it: ([it.results[0].type] * len(it.operands), None),
+    ),
+}

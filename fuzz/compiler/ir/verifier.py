@@ -76,6 +76,8 @@ class _Verifier:
         for block in function.blocks:
             ends = [each for each in block.instructions if each.op.terminates]
             self._require(ends == block.instructions[-1:] != [], "a block does not end in its one terminator")
+        if len(function.blocks) == 1:
+            return
         graph = Graph(function)
         for block in function.blocks:
             last = block.terminator
@@ -104,9 +106,12 @@ class _Verifier:
         counted = False
         for value in operands:
             home = homes.get(value)
-            if home is not block and type(value) is not Constant:
-                dominates = home is not None and self._span[block].start in self._span[home]
-                self._require(dominates, "a definition does not dominate its use", instruction)
+            if home is None:
+                dominates = type(value) is Constant
+            else:
+                dominates = home is block or self._span[block].start in self._span[home]
+            if not dominates:
+                self._require(False, "a definition does not dominate its use", instruction)
             counted = counted or not value.type.trivial
         operand_types, result_types = required_types(self._module, self._function, instruction)
         if (operand_types is not None and _differ(operands, operand_types)) or (
@@ -126,17 +131,21 @@ class _Verifier:
             self._define(results, block, alive)
 
     def _use(self, instruction: Instruction, alive: set[Value]) -> None:
-        uses = list(zip(instruction.operands, self._module.consumed(instruction), strict=True))
-        # Consumed first: a value that an instruction consumes cannot also be lent to it.
-        for value, consumed in uses:
-            if consumed and not value.type.trivial:
-                self._require(value not in self._guaranteed, "a guaranteed value is consumed", instruction)
-                self._require(value in alive, "a value is used after its lifetime", instruction)
+        lent = []
+        for value, consumed in zip(instruction.operands, self._module.consumed(instruction), strict=True):
+            if value.type.trivial:
+                continue
+            if not consumed:
+                lent.append(self._lender.get(value, value))
+            elif value in alive:
                 alive.remove(value)
-        for value, consumed in uses:
-            lender = self._lender.get(value, value)
-            if not consumed and not value.type.trivial and self._is_owned(lender):
-                self._require(lender in alive, "a value is used after its lifetime", instruction)
+            else:
+                self._require(value not in self._guaranteed, "a guaranteed value is consumed", instruction)
+                self._require(False, "a value is used after its lifetime", instruction)
+        # Consumed first: a value that an instruction consumes cannot also be lent to it.
+        for lender in lent:
+            if lender not in alive and self._is_owned(lender):
+                self._require(False, "a value is used after its lifetime", instruction)
 
 
 def _differ(values: Sequence[Value], types: Sequence[Type]) -> bool:

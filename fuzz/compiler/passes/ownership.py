@@ -53,7 +53,10 @@ def _rewrite(module: Module, block: Block, live: set[Value], owned: set[Value]) 
     for instruction in reversed(block.instructions):
         line, operands = instruction.line, instruction.operands
         copies: list[Instruction] = []
-        counted = [position for position, value in enumerate(operands) if not value.type.trivial]
+        counted = []
+        for position, value in enumerate(operands):
+            if not value.type.trivial:
+                counted.append(position)
         if counted:
             consumed = module.consumed(instruction)
             for position in counted:

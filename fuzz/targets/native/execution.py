@@ -4,9 +4,11 @@ import mmap
 import os
 import signal
 import tempfile
+import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from string import Template
 from typing import Any
 
@@ -46,7 +48,40 @@ _RUNTIME_CONSTANTS = {
 
 
 class Executor:
-    """It starts the runner at once, which then gets ready while the caller compiles its first program."""
+    """The targets of one thread share it, since a runner costs as much to start as five programs to check."""
+
+    def __init__(self) -> None:
+        self._runner: _Runner | None = None
+
+    def start(self) -> "_Runner":
+        self._runner = self._runner or _Runner()
+        return self._runner
+
+    def run(self, job: Job, sites: Sequence[str], fresh: bool) -> Observation:
+        for _ in range(2):
+            if observation := self.start().run(job, sites, fresh):
+                return observation
+            self.stop()
+        raise RuntimeError("the process that runs native code was killed twice in a row")
+
+    def stop(self) -> None:
+        """The next job starts it again."""
+        runner, self._runner = self._runner, None
+        if runner:
+            runner.close()
+
+
+def own_executor() -> Executor:
+    return _executor_of(os.getpid(), threading.get_ident())
+
+
+@cache
+def _executor_of(_process: int, _thread: int) -> Executor:
+    return Executor()
+
+
+class _Runner:
+    """Its process starts at once, and gets ready while the caller compiles its first program."""
 
     def __init__(self) -> None:
         with tempfile.TemporaryFile() as file:
@@ -63,6 +98,8 @@ class Executor:
             self._exchange(None)
         reply = self._exchange(job)
         if isinstance(reply, Done):
+            if fresh:  # it may have damaged the process
+                self._jobs_served = JOBS_PER_CHILD
             if reply.llvm_error:
                 return _compiler_failure(Ending.COMPILER_CRASHED, reply.llvm_error)
             return self._observation(Ending.FINISHED, sites)

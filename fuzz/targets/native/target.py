@@ -17,7 +17,7 @@ from fuzz.compiler.pipeline import CONFIGURATIONS, Compilation, Sabotage
 from fuzz.digests import digest
 from fuzz.targets.base import Target, TargetOptions
 from fuzz.targets.crashes import crash_from
-from fuzz.targets.native.execution import Executor
+from fuzz.targets.native.execution import Executor, own_executor
 from fuzz.targets.native.protocol import Job
 from oracles.language.case import Case, Point
 from oracles.language.features import FEATURES
@@ -47,7 +47,10 @@ class NativeTarget(Target):
         """`sabotage` breaks the compiler in ways of the caller's own, besides the faults in the options."""
         super().__init__(configuration, options)
         self.sabotage = [*sabotage, *(FAULTS[name].sabotage for name in options.faults)]
-        self._executor: Executor | None = None
+
+    @cached_property
+    def _executor(self) -> Executor:
+        return own_executor()
 
     @cached_property
     def version(self) -> str:
@@ -84,7 +87,7 @@ class NativeTarget(Target):
         )
 
     def _observe(self, case: Case, fresh: bool, without: Sequence[str] = ()) -> Observation:
-        self._executor = self._executor or Executor()
+        self._executor.start()
         compilation = Compilation(case.program, self.configuration, self.sabotage, without)
         try:
             compiled = write_module(compilation.finish())
@@ -98,17 +101,10 @@ class NativeTarget(Target):
 
     def execute(self, compiled: Compiled, points: tuple[Point, ...], fresh: bool) -> Observation:
         job = Job(compiled.llvm, CONFIGURATIONS[self.configuration].llvm_level, compiled.exports, points)
-        for _ in range(2):
-            self._executor = self._executor or Executor()
-            if observation := self._executor.run(job, _SiteNames(compiled.sites), fresh):
-                return observation
-            self.close()
-        raise RuntimeError("the process that runs native code was killed twice in a row")
+        return self._executor.run(job, _SiteNames(compiled.sites), fresh)
 
     def close(self) -> None:
-        executor, self._executor = self._executor, None
-        if executor:
-            executor.close()
+        self._executor.stop()
 
 
 class _SiteNames(Sequence[str]):
@@ -125,4 +121,7 @@ class _SiteNames(Sequence[str]):
     @overload
     def __getitem__(self, index: slice) -> Sequence[str]: ...
     def __getitem__(self, index: int | slice) -> str | Sequence[str]:
-        return _SiteNames(self._sites[index]) if isinstance(index, slice) else str(self._sites[index])
+        if isinstance(index, slice):
+            return _SiteNames(self._sites[index])
+        function, operation, line = self._sites[index]
+        return f"{operation} in {function}{f', line {line}' if line else ''}"

@@ -13,6 +13,7 @@ from fuzz.compiler.ir import ops
 from fuzz.compiler.ir.core import Role
 from fuzz.compiler.pipeline import Sabotage
 from fuzz.targets.base import TargetOptions
+from fuzz.targets.native.execution import own_executor
 from fuzz.targets.native.target import NativeTarget
 from oracles.observation import Ending
 from oracles.verdicts import Verdict
@@ -94,6 +95,7 @@ def test_the_target_goes_on_after_bad_code(code, ending, target):
 
 @pytest.mark.parametrize("which", [0, 1])
 def test_a_killed_runner_is_no_finding_and_close_leaves_no_process(which):
+    own_executor().stop()
     before = set(psutil.Process().children(recursive=True))
     with NativeTarget("Onone", TargetOptions()) as target:
         passing(SOURCE, target)
@@ -101,6 +103,17 @@ def test_a_killed_runner_is_no_finding_and_close_leaves_no_process(which):
         os.kill(started[which].pid, signal.SIGKILL)
         assert not any(result.is_finding for (result,) in check_batch(generated(2, 3), [target], confirm=False))
     assert set(psutil.Process().children(recursive=True)) == before
+
+
+def test_targets_share_a_runner_but_no_process_that_broken_code_has_run_in(target):
+    def processes_after(user):
+        user.observe([case_of(SOURCE)])
+        return set(psutil.Process().children(recursive=True))
+
+    options, harmless = TargetOptions(), [Sabotage("lower", lambda _: None)]
+    with NativeTarget("O", options) as other, NativeTarget("Onone", options, harmless) as broken:
+        assert processes_after(target) == processes_after(other)
+        assert processes_after(broken) != processes_after(target)
 
 
 def test_endless_recursion_is_a_timeout(target):
