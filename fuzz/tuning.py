@@ -12,8 +12,3 @@ NEW_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 def collect_seldom() -> None:
     gc.set_threshold(NEW_OBJECTS_BETWEEN_COLLECTIONS, 3, 3)
-
-
-def collect_young() -> None:
-    """Between programs. The last one's garbage is still in the processor's cache, and little else is young."""
-    gc.collect(0)

@@ -26,7 +26,7 @@ from fuzz.campaign.tasks import Task, activity_of, batch_size
 from fuzz.processes import cpu_seconds_of_tree
 from fuzz.targets.base import Target
 from fuzz.targets.registry import open_targets
-from fuzz.tuning import collect_seldom, collect_young
+from fuzz.tuning import collect_seldom
 from oracles.language.errors import InputError, SourceError
 from oracles.language.limits import allow_deep_trees
 
@@ -65,8 +65,6 @@ class _Outbox:
             _stop()
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-        if isinstance(message, Checked):
-            collect_young()
 
 
 def main(descriptor: int, scratch: str) -> None:

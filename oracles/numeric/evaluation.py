@@ -42,13 +42,13 @@ class Evaluation:
 
 def evaluate(case: Case, budget: int = DEFAULT_BUDGET, profile: bool = False) -> Evaluation:
     """`budget` is the most operations that the program may take at one point."""
-    interpreter = Interpreter(case.program, _FLOATS, Run(budget), Watcher())
     points = []
-    for index, point in enumerate(case.points):
-        try:
-            points.append(_expect(interpreter, point))
-        except DefectError as error:
-            return Evaluation(None, error.defect, index, str(error))
+    with closing(Interpreter(case.program, _FLOATS, Run(budget), Watcher())) as interpreter:
+        for index, point in enumerate(case.points):
+            try:
+                points.append(_expect(interpreter, point))
+            except DefectError as error:
+                return Evaluation(None, error.defect, index, str(error))
     expectation = Expectation("dual numbers", tuple(points), partial(_expect_precisely, case, budget))
     return Evaluation(expectation, profile=profile_of(case, _FLOATS, budget) if profile else None)
 

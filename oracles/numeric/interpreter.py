@@ -28,6 +28,10 @@ class Interpreter:
         self.rules = Rules(library, run)
         self._functions: dict[tuple[str, tuple[Type, ...]], Code] = {}
 
+    def close(self) -> None:
+        """The translated code refers back to us, and would wait for the collector."""
+        self._functions.clear()
+
     def arguments(self, point: Point) -> Frame:
         """The entry's frame. Its differentiable numbers become the tape's first nodes, in order."""
         pairs = zip(self.program.entry_function.parameters, point, strict=True)

@@ -126,6 +126,12 @@ class Module:
         self.functions[function.name] = function
         return function
 
+    def close(self) -> None:
+        """A loop's blocks refer to each other. To free them now is cheaper than to leave them to the collector."""
+        for function in self.functions.values():
+            for block in function.blocks:
+                block.instructions = []
+
     def bodies(self, *roles: Role) -> list[Function]:
         """The functions that have a body, and one of the roles if any is given."""
         return [f for f in self.functions.values() if f.blocks and (not roles or f.role in roles)]

@@ -1,6 +1,7 @@
 """The `native` target: the built-in compiler, then LLVM."""
 
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
 from importlib.metadata import version
@@ -90,7 +91,8 @@ class NativeTarget(Target):
         self._executor.start()
         compilation = Compilation(case.program, self.configuration, self.sabotage, without)
         try:
-            compiled = write_module(compilation.finish())
+            with closing(compilation.module):
+                compiled = write_module(compilation.finish())
         except DiagnosticError as error:
             return Observation(Ending.REJECTED, message=str(error), signature=error.reason)
         except UnsupportedError as error:
