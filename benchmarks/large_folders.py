@@ -2,8 +2,8 @@
 
 Usage: python benchmarks/large_folders.py FOLDER [--times 10]
 
-Each copy gets ids of its own. In the first merge they are joined by cause. In the second each copy also has its own
-setting, as if made with other flags, so that none is joined and the report has them all.
+Each copy gets ids and a run of its own. In the first merge they are joined by cause. In the second each copy also
+has its own setting, as if made with other flags, so that none is joined and the report has them all.
 """
 
 import json
@@ -24,9 +24,10 @@ def timed(*words: object) -> float:
 
 def make_copy(folder: Path, copy: Path, *, distinct: bool) -> None:
     shutil.copytree(folder, copy)
+    own = ("run", "setting") if distinct else ("run",)
     for home in list((copy / "findings").iterdir()):
         record = json.loads((home / "finding.json").read_text())
-        (home / "finding.json").write_text(json.dumps(record | ({"setting": copy.name} if distinct else {})))
+        (home / "finding.json").write_text(json.dumps(record | dict.fromkeys(own, copy.name)))
         home.rename(f"{home}-{copy.name}")
 
 

@@ -1,7 +1,8 @@
 """Joins campaigns' folders into one. It runs no compiler: causes are compared by what their studies recorded."""
 
 import shlex
-from collections.abc import Container, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Container, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -67,7 +68,8 @@ class _Merger:
     def __init__(self, folder: Folder, fixed: Container[str]) -> None:
         self._folder, self._fixed = folder, fixed
         self._kept: dict[str, SavedFinding] = {}  # by its id, and by those of the findings joined to it
-        self._causes: dict[str, Cause] = {}
+        self._ids: defaultdict[str, dict[str, None]] = defaultdict(dict)  # by setting, in order
+        self._causes: dict[str, Cause | None] = {}  # read only when compared, since that takes a parse
         for finding in read_findings(folder.path, *Shelf):
             self._keep(finding)
 
@@ -78,8 +80,9 @@ class _Merger:
         if home and home.text == finding.text and set(finding.record.aliases) <= set(home.record.aliases):
             self._date(home, finding)
             return
-        cause = finding.cause()
-        if home := home or (next(self._twins(finding, cause), None) if cause else None):
+        rivals = self._rivals(finding)
+        cause = finding.cause() if home or rivals else None
+        if home := home or (self._twin_among(rivals, cause) if cause else None):
             self._join(home, finding, cause)
         else:
             self._folder.copy(finding.home, copied := self._folder.path / finding.shelf / finding.id)
@@ -96,23 +99,27 @@ class _Merger:
         self._folder.restate(home / CASE, without_covered(each for one in headers for each in triggers_in(one)))
         self._copy_variants(source, home)
 
-    def _twins(self, finding: SavedFinding, new: Cause) -> Iterator[SavedFinding]:
-        """A case that now passes says nothing of one that may still fail."""
-        for old in self._causes.values():
-            if old.id in self._fixed or new.id in self._fixed:
-                continue
-            kept = self._kept[old.id]
-            if kept.record.run == finding.record.run and kept.text != finding.text:
-                continue  # that run told them apart, with more evidence than it could store
-            if kept.record.setting == finding.record.setting and (plainly_same(old, new) or plainly_same(new, old)):
-                yield kept
+    def _rivals(self, finding: SavedFinding) -> list[SavedFinding]:
+        """A case that now passes says nothing of one that may still fail.
+
+        What one run told apart stays apart, since it had more evidence than it could store.
+        """
+        ids = () if finding.id in self._fixed else self._ids[finding.record.setting]
+        alike = map(self._kept.__getitem__, ids)
+        return [each for each in alike if each.record.run != finding.record.run or each.text == finding.text]
+
+    def _twin_among(self, rivals: Sequence[SavedFinding], new: Cause) -> SavedFinding | None:
+        for rival in rivals:
+            if (old := self._cause_of(rival.id)) and (plainly_same(old, new) or plainly_same(new, old)):
+                return rival
+        return None
 
     def _join(self, home: SavedFinding, finding: SavedFinding, new: Cause | None) -> None:
         """Its case stays as a variant, so a wrong join loses no program. Its id stays as an alias."""
         self._copy_variants(finding.home, home.home)
         if finding.id != home.id:
             self._folder.write(home.home / VARIANTS / f"{finding.id}.swift", finding.text)
-        old = self._causes.get(home.id)
+        old = self._cause_of(home.id)
         cause = old.widened(new) if old and new else old
         triggers = cause.triggers if cause else home.header.triggers
         self._folder.restate(home.file, triggers, issue=finding.header.issue, accepted=finding.header.accepted)
@@ -124,12 +131,19 @@ class _Merger:
     def _date(self, home: SavedFinding, finding: SavedFinding) -> None:
         if finding.record.first_seen < home.record.first_seen:
             self._folder.amend(home.home, first_seen=finding.record.first_seen.isoformat())
-            self._keep(read_finding(home.home), self._causes.get(home.id))
+            self._keep(read_finding(home.home))
 
     def _keep(self, finding: SavedFinding, cause: Cause | None = None) -> None:
         self._kept.update(dict.fromkeys((finding.id, *finding.record.aliases), finding))
-        if cause := cause or finding.cause():
+        if finding.record.cause and finding.id not in self._fixed:
+            self._ids[finding.record.setting][finding.id] = None
+        if cause:
             self._causes[finding.id] = cause
+
+    def _cause_of(self, name: str) -> Cause | None:
+        if name not in self._causes:
+            self._causes[name] = self._kept[name].cause()
+        return self._causes[name]
 
     def _copy_variants(self, source: Path, home: Path) -> None:
         for variant in (source / VARIANTS).glob("*.swift"):

@@ -1,12 +1,11 @@
 """Takes the sites that match triggers out of a case, and changes as little else as it can."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from fuzz.reduce.drafts import case_of, draft_of
-from fuzz.triage.facts import Survey
+from fuzz.triage.facts import survey_of
 from fuzz.triage.rewrites import REWRITES, Reach, Rewrite
 from fuzz.triage.sites import Site
 from fuzz.triage.triggers import Trigger, matches
@@ -20,8 +19,6 @@ Attempt = tuple[str, tuple[str, ...]]  # a rewrite, and the sort of site that it
 MANY_MATCHES = 8
 # Taking one trigger out may bring in another, but seldom twice.
 ROUNDS = 4
-
-_RECENT: deque[Survey] = deque(maxlen=4)
 
 
 class _Step(NamedTuple):
@@ -37,7 +34,7 @@ def avoid(case: Case, triggers: Sequence[Trigger]) -> Case:
     draft = first = draft_of(case)
     removable = list(dict.fromkeys(triggers))
     for _ in range(ROUNDS):
-        if not (held := dict.fromkeys(trigger for _, trigger in matches(_survey(draft), removable))):
+        if not (held := dict.fromkeys(trigger for _, trigger in matches(survey_of(draft), removable))):
             break
         for trigger in held:
             if rest := _without(draft, trigger, [each for each in removable if each is not trigger]):
@@ -85,14 +82,7 @@ def _brings_in(triggers: Sequence[Trigger], old: Program, new: Program) -> bool:
 
 
 def _matching(draft: Program, triggers: Sequence[Trigger]) -> list[Site]:
-    return [site for site, _ in matches(_survey(draft), triggers)]
-
-
-def _survey(draft: Program) -> Survey:
-    """A draft is asked about one trigger after another. Hashing it would cost more than that saves."""
-    if not (survey := next((each for each in _RECENT if each.sites[0].program is draft), None)):
-        _RECENT.append(survey := Survey(draft))
-    return survey
+    return [site for site, _ in matches(survey_of(draft), triggers)]
 
 
 def _attempt(rewrite: Rewrite, place: Site) -> Attempt:

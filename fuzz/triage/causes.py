@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from fuzz.targets.registry import family_of
-from fuzz.triage.facts import Survey
+from fuzz.triage.facts import survey_of
 from fuzz.triage.fitting import Example
 from fuzz.triage.symptoms import Symptom
 from fuzz.triage.triggers import Trigger, holds, without_covered
@@ -58,7 +58,7 @@ class Cause:
         return family_of(target) == self.family and target not in self.spared
 
     def is_held_by(self, case: Case) -> bool:
-        return holds(Survey(case.program), self.triggers)
+        return holds(survey_of(case.program), self.triggers)
 
     def says_more_than(self, earlier: "Cause") -> bool:
         return (self.triggers, self.symptoms) != (earlier.triggers, earlier.symptoms)

@@ -1,6 +1,7 @@
 """What can be said of a site, in words that complete "a variable that ...". None is about any one compiler."""
 
 import re
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
@@ -252,6 +253,16 @@ class Survey:
         while more := {call.node.function for call in calls if call.function.key in found} - found:
             found |= more
         return found
+
+
+_RECENT: deque[Survey] = deque(maxlen=4)
+
+
+def survey_of(program: Program) -> Survey:
+    """A program is asked about one trigger after another. Hashing it would cost more than that saves."""
+    if not (survey := next((each for each in tuple(_RECENT) if each.sites[0].program is program), None)):
+        _RECENT.append(survey := Survey(program))
+    return survey
 
 
 def _varying(call: Site) -> list[bool]:

@@ -39,10 +39,12 @@ def plainly_same(old: Cause, new: Cause) -> bool:
         return True
     if old.study and _crash_alike(old.study, new.study) and new.is_held_by(old.case):
         return True
+    if new.study.symptom not in old.symptoms:
+        return False
     # A known case without a trigger may be unreduced, so all that can be asked is whether it holds the new one.
     holds = old.is_held_by(new.case) if old.triggers else new.is_held_by(old.case)
     holds = holds or any(wide.covers(narrow) for wide in new.triggers for narrow in old.triggers)
-    return holds and new.study.symptom in old.symptoms and not _need_other_constructs(old, new)
+    return holds and not _need_other_constructs(old, new)
 
 
 def _need_other_constructs(old: Cause, new: Cause) -> bool:
