@@ -1,8 +1,6 @@
 """All that a run has learned and counted: kept up to date from the workers' reports, and saved as it goes."""
 
-import resource
 import time
-from collections import Counter
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -16,17 +14,14 @@ from fuzz.campaign.inheritance import Inheritance
 from fuzz.campaign.knowledge import Knowledge
 from fuzz.campaign.ledger import Ledger
 from fuzz.campaign.reports import Checked, Refused, Report, Spent, Suspected
-from fuzz.campaign.revisiting import Recheck, Rechecked, Revisit, Revisited
+from fuzz.campaign.revisiting import Rechecked, Revisited
 from fuzz.campaign.schedule import Schedule
 from fuzz.campaign.settings import Settings
+from fuzz.campaign.spending import Spending
 from fuzz.records.layout import Shelf
 from fuzz.records.runs import SavedRun
 from fuzz.records.summary import ErrorEntry, FindingEntry, FixedEntry, Stop, Summary
-from fuzz.triage.discovery import MOST_STATEMENTS_STUDIED
 from fuzz.triage.investigation import Audited
-from oracles.language.walk import count_statements
-
-OVERHEAD = "coordinating, and work that was cut off"
 
 
 class Books:
@@ -45,10 +40,9 @@ class Books:
         self.workers_lost = 0
         self._refused: list[str] = []
         self._fixed = {each.id: each for each in past.resumed.fixed} if past.resumed else {}
-        self._spent: Counter[str] = Counter()
-        self._cpu_before = _cpu_seconds()[1]
+        self._spending = Spending(past.resumed.cpu_seconds_by_activity if past.resumed else {})
         if not settings.files:
-            self._add_errands()
+            self.backlog.errands.extend(past.errands(explains=self.explains))
 
     def enter(self, report: Report) -> bool:
         """Returns whether it brought a failure that no known fault can account for."""
@@ -58,7 +52,7 @@ class Books:
             case Checked():
                 return self._on_checked(report)
             case Spent(seconds):
-                self._spent.update(seconds)
+                self._spending.add(seconds)
             case Shrunk(finding_id, text):
                 self.ledger.note_smaller(finding_id, text)
             case Refused(index, message):
@@ -91,25 +85,6 @@ class Books:
         self._folder.save_run(SavedRun(summary, bookmark))
         self.ledger.sweep()
         return summary
-
-    def _add_errands(self) -> None:
-        past = self._past
-        revisits = {
-            shelf: [
-                Revisit(
-                    each.id, each.text, str(each.file), each.record.target, each.record.origin, not self.explains
-                )
-                for each in past.leftovers
-                if each.shelf is shelf
-            ]
-            for shelf in Shelf
-        }
-        rechecks = [
-            Recheck(cause)
-            for cause in past.causes
-            if cause.triggers or count_statements(cause.case.program) <= MOST_STATEMENTS_STUDIED
-        ]
-        self.backlog.errands.extend([*revisits[Shelf.UNCONFIRMED], *rechecks, *revisits[Shelf.FINDINGS]])
 
     def _on_checked(self, checked: Checked) -> bool:
         news = [self._record(finding, programs=1) for finding in checked.findings]
@@ -172,17 +147,8 @@ class Books:
         earlier = self._past.resumed
         return time.monotonic() - self._started + (earlier.seconds if earlier else 0)
 
-    def _cpu_by_activity(self) -> dict[str, float]:
-        """The system counts a worker only once it has ended, and never one on another machine."""
-        own, children = _cpu_seconds()
-        unreported = max(0.0, children - self._cpu_before - self._spent.total())
-        spent = self._spent.copy()
-        spent.update({OVERHEAD: own + self._cpu_before + unreported})
-        spent.update(self._past.resumed.cpu_seconds_by_activity if self._past.resumed else {})
-        return dict(spent)
-
     def _summary(self, stopped: Stop, peak_memory: int) -> Summary:
-        settings, earlier, spent = self._settings, self._past.resumed, self._cpu_by_activity()
+        settings, earlier, spent = self._settings, self._past.resumed, self._spending.by_activity()
         return Summary(
             figures=self.tally.figures(),
             findings=self.ledger.entries(Shelf.FINDINGS),
@@ -206,9 +172,3 @@ class Books:
             out=str(settings.out),
             command=settings.command(self.schedule.next_index or settings.shard.number),
         )
-
-
-def _cpu_seconds() -> tuple[float, float]:
-    """Of this process, and of its children that have ended."""
-    own, children = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    return own.ru_utime + own.ru_stime, children.ru_utime + children.ru_stime

@@ -115,7 +115,7 @@ class Cluster(Crew[Slot]):
         try:
             threads: dict[str, int] = self._client.nthreads(callback_timeout=SECONDS_TO_CONNECT)
             joined = list(threads.keys() - (self._members or set()))
-            answers = self._client.run(version, "gradsmith", workers=joined, on_error="return") if joined else {}
+            answers = self._versions_on(joined)
         except Exception as error:
             raise HarnessError(f"{self._address}: the scheduler is lost ({error}); run again to resume") from error
         ours = version("gradsmith")
@@ -126,6 +126,14 @@ class Cluster(Crew[Slot]):
         if not threads and self._members != set():
             self._announce("waiting for a Dask worker; start one with `dask worker ADDRESS`")
         self._members, self.capacity = set(threads), max(1, sum(threads.values()))
+
+    def _versions_on(self, workers: list[str]) -> dict[str, object]:
+        """A worker that hangs must not stall the others. Its tasks check the compilers' versions anyway."""
+        with suppress(TimeoutError):
+            if workers:
+                options = {"workers": workers, "on_error": "return", "callback_timeout": SECONDS_TO_CONNECT}
+                return dict(self._client.run(version, "gradsmith", **options))
+        return {}
 
     def _stop_dismissed(self) -> None:
         if keys := {f"task {each.future.key}" for each in self._stopping if each.future} - self._told_to_stop:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from fuzz.campaign.compilers import Compilers
 from fuzz.campaign.filing import setting_of
+from fuzz.campaign.revisiting import Recheck, Revisit
 from fuzz.campaign.settings import Settings
 from fuzz.case_files import CASE, MARKER, WIDENED, locate
 from fuzz.checking import Confirmation
@@ -16,8 +17,10 @@ from fuzz.records.layout import Shelf, check_format
 from fuzz.records.runs import Bookmark, SavedRun, fixed_ids, read_runs
 from fuzz.records.summary import Stop, Summary
 from fuzz.triage.causes import Cause
+from fuzz.triage.discovery import MOST_STATEMENTS_STUDIED
 from fuzz.triage.known import known_among
 from oracles.language.casefile import format_case, read_any_case
+from oracles.language.walk import count_statements
 
 _BROKEN_OFF = (Stop.UNFINISHED, Stop.INTERRUPTED, Stop.ERRORS)
 
@@ -31,6 +34,21 @@ class Inheritance:
     saved: dict[str, SavedFinding] = field(default_factory=dict)  # by id: the folder's, from these compilers
     leftovers: tuple[SavedFinding, ...] = ()  # those that are yet to be confirmed or reduced
     once_fixed: frozenset[str] = frozenset()
+
+    def errands(self, *, explains: bool) -> list[Recheck | Revisit]:
+        """The cases to run again, the most urgent first."""
+        revisits: dict[Shelf, list[Revisit]] = {shelf: [] for shelf in Shelf}
+        for each in self.leftovers:
+            record = each.record
+            revisits[each.shelf].append(
+                Revisit(each.id, each.text, str(each.file), record.target, record.origin, not explains)
+            )
+        rechecks = (
+            Recheck(cause)
+            for cause in self.causes
+            if cause.triggers or count_statements(cause.case.program) <= MOST_STATEMENTS_STUDIED
+        )
+        return [*revisits[Shelf.UNCONFIRMED], *rechecks, *revisits[Shelf.FINDINGS]]
 
 
 def inherit(settings: Settings, compilers: Compilers) -> Inheritance:

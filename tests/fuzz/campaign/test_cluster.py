@@ -3,11 +3,13 @@
 import json
 import os
 import signal
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
+from distributed import Client
 
+from fuzz.campaign import cluster
 from tests.fuzz.campaign.support import start, totals, wait_until
 
 
@@ -47,6 +49,18 @@ def test_a_cluster_outlives_a_worker_and_refuses_one_with_another_compiler(grads
     assert answer.status == 2
     assert "Dask worker odd-one" in answer.err
     assert "'fake 2.0'" in answer.err
+
+
+def test_a_worker_that_hangs_does_not_stall_the_coordinator(dask, address, monkeypatch):
+    worker = dask(f"worker {address} --nthreads 2 --no-nanny")
+    with Client(address) as client:
+        client.wait_for_workers(1)
+    worker.send_signal(signal.SIGSTOP)
+    with closing(cluster.Cluster(address, None, print)) as crew:
+        monkeypatch.setattr(cluster, "SECONDS_TO_CONNECT", 2)
+        crew.start_worker()
+        list(crew.listen(0))
+        assert crew.capacity == 2
 
 
 def test_an_address_without_a_scheduler_is_bad_input(gradsmith):
