@@ -121,6 +121,11 @@ def check_batch(
         yield results
 
 
+def check_alone(subject: Subject, target: Target) -> Result:
+    """Once, in a fresh process."""
+    return _judge(target.observe_alone(subject.case), subject, target)
+
+
 def observe(subject: Subject, target: Target) -> Observation:
     """For a caller that must see how a run ends before it can afford the oracle. `check_observed` does the rest."""
     return _refusal(subject, target) or target.observe([subject.case])[0]
@@ -197,7 +202,7 @@ class _Batch:
 
     def confirm(self, position: int, first: Result) -> Result:
         subject, target = self.subjects[position], self.target
-        result = confirm_alone(first, lambda: _judge(target.observe_alone(subject.case), subject, target))
+        result = confirm_alone(first, lambda: check_alone(subject, target))
         if result.confirmation is not Confirmation.UNREPEATABLE:
             return result.with_reproducer(subject.case, subject.expectation, target)
         if not self.second_run[position].is_finding:

@@ -18,6 +18,8 @@ from fuzz.errors import HarnessError
 from fuzz.processes import cpu_seconds_of_tree
 
 SECONDS_BETWEEN_READINGS = 1.0
+# If we are killed, the campaign ends by the clock, at so many times the CPU time that it was to have.
+BACKSTOP_TIMES = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +64,8 @@ def campaign(*words: object, cpu_seconds: float, folder: Path) -> Iterator[dict[
     """Runs one while the block does, so that both sides meet the same load. Its JSON is filled in after."""
     summary: dict[str, Any] = {}
     with (folder / "summary.json").open("w+") as output, (folder / "errors.txt").open("w+") as errors:
-        line = [sys.executable, "-m", "fuzz", "run", *map(str, words), "--jobs=1", "--time=1000h", "--json"]
+        backstop = f"--time={BACKSTOP_TIMES * cpu_seconds}"
+        line = [sys.executable, "-m", "fuzz", "run", *map(str, words), "--jobs=1", backstop, "--json"]
         with subprocess.Popen(line, cwd=folder, stdout=output, stderr=errors) as process:
             Thread(target=_stop_after, args=(cpu_seconds, process), daemon=True).start()
             try:

@@ -8,8 +8,8 @@ from pathlib import Path
 from fuzz.bench.measuring import Comparison, Side, campaign, run_script
 from fuzz.campaign.aiming import profile_for
 from fuzz.campaign.programs import make_program
-from fuzz.campaign.tasks import ERRANDS
-from fuzz.checking import Result, Subject, judge_observation
+from fuzz.campaign.spending import ERRANDS, IN_COMPILERS
+from fuzz.checking import Result, Subject, check_alone
 from fuzz.generate.profile import Profile
 from fuzz.reduce import Budget, Listener
 from fuzz.selection import select_features, select_targets
@@ -43,7 +43,7 @@ def compare_programs(seed: int, seconds: float, folder: Path) -> Comparison:
         name: each for name, each in ours["cpu_seconds_by_activity"].items() if not name.startswith(ERRANDS)
     }
     total = sum(ours_spent.values())
-    own = sum(each for name, each in ours_spent.items() if "compilers" not in name)
+    own = sum(each for name, each in ours_spent.items() if not name.endswith(IN_COMPILERS))
     return Comparison(
         "programs",
         _PLAIN,
@@ -69,7 +69,7 @@ def compare_faults(seed: int, seconds: float, folder: Path) -> Comparison:
             start, spent, programs = sum(os.times()[:4]), 0.0, 0
             while spent < seconds:
                 subject, _ = make_program(seed, programs, profile)
-                results = [_checked_alone(subject, target) for target in targets]
+                results = [check_alone(subject, target) for target in targets]
                 failures += [(subject.case, each) for each in results if each.is_finding][:1]
                 spent, programs = sum(os.times()[:4]) - start, programs + 1
         causes = read_known(["ours"], names, options, folder).causes
@@ -86,11 +86,6 @@ def compare_faults(seed: int, seconds: float, folder: Path) -> Comparison:
             len(theirs), spent, {"programs": programs, "failing": len(failures), "not_hidden": sum(theirs.values())}
         ),
     )
-
-
-def _checked_alone(subject: Subject, target: Target) -> Result:
-    observation = target.observe_alone(subject.case)
-    return judge_observation(observation, subject.expectation, len(subject.case.points), target)
 
 
 def faults_behind(

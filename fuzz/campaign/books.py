@@ -1,26 +1,39 @@
 """All that a run has learned and counted: kept up to date from the workers' reports, and saved as it goes."""
 
 import time
+from collections import Counter
 from dataclasses import replace
 from datetime import UTC, datetime
 
 from fuzz.campaign.backlog import Backlog
 from fuzz.campaign.compilers import Compilers
-from fuzz.campaign.explaining import Credited, Discovered, Ended, Shrunk, Strayed
 from fuzz.campaign.filing import shelf_of
 from fuzz.campaign.findings import Finding
 from fuzz.campaign.folder import Folder
 from fuzz.campaign.inheritance import Inheritance
 from fuzz.campaign.knowledge import Knowledge
 from fuzz.campaign.ledger import Ledger
-from fuzz.campaign.reports import Checked, Refused, Report, Spent, Suspected
-from fuzz.campaign.revisiting import Rechecked, Revisited
+from fuzz.campaign.reports import (
+    Checked,
+    Credited,
+    Discovered,
+    Ended,
+    Rechecked,
+    Refused,
+    Report,
+    Revisited,
+    Shrunk,
+    Spent,
+    Strayed,
+    Suspected,
+)
 from fuzz.campaign.schedule import Schedule
 from fuzz.campaign.settings import Settings
 from fuzz.campaign.spending import Spending
 from fuzz.records.layout import Shelf
 from fuzz.records.runs import SavedRun
 from fuzz.records.summary import ErrorEntry, FindingEntry, FixedEntry, Stop, Summary
+from fuzz.records.tally import Tally
 from fuzz.triage.investigation import Audited
 
 
@@ -90,7 +103,7 @@ class Books:
         news = [self._record(finding, programs=1) for finding in checked.findings]
         self.ledger.clear_suspects(checked.facts.index)
         self.schedule.finish(checked.facts.index)
-        checked.count_in(self.tally)
+        _count(checked, self.tally)
         self.knowledge.count(checked)
         return any(news)
 
@@ -172,3 +185,24 @@ class Books:
             out=str(settings.out),
             command=settings.command(self.schedule.next_index or settings.shard.number),
         )
+
+
+def _count(checked: Checked, tally: Tally) -> None:
+    facts = checked.facts
+    tally.programs += 1
+    if facts.statements is not None:
+        tally.sizes[facts.statements] += 1
+    tally.features.update(facts.features)
+    tally.discarded.update(facts.discarded)
+    if execution := facts.execution:
+        tally.profiled += 1
+        tally.executed.update(execution.features)
+        tally.floating_statements += execution.floating_statements
+        tally.affecting_statements += execution.affecting_statements
+    for outcome in checked.outcomes:
+        tally.verdicts.setdefault(outcome.target, Counter())[outcome.verdict] += 1
+        tally.memory_unjudged += outcome.memory_unjudged
+        if outcome.fired:
+            tally.fired.setdefault(outcome.target, Counter()).update(set(outcome.fired))
+        if outcome.rejection is not None:
+            tally.rejected[outcome.rejection] += 1

@@ -11,11 +11,11 @@ from fuzz.campaign.backlog import OVERTIME_SECONDS
 from fuzz.campaign.books import Books
 from fuzz.campaign.compilers import Compilers, compilers_of
 from fuzz.campaign.crew import Crew, Died, Event, Worker
-from fuzz.campaign.explaining import Ended
 from fuzz.campaign.folder import open_folder
 from fuzz.campaign.inheritance import inherit
 from fuzz.campaign.messages import Failed, Ready
 from fuzz.campaign.pool import Pool
+from fuzz.campaign.reports import Ended
 from fuzz.campaign.settings import Settings
 from fuzz.campaign.tasks import CheckFiles, Search, Task
 from fuzz.errors import HarnessError

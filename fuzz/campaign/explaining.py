@@ -1,9 +1,10 @@
-"""The task that explains one finding: by known causes, or by reducing it to new ones. And its reports."""
+"""The task that explains one finding: by known causes, or by reducing it to new ones."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from fuzz.campaign.findings import Finding, finding_for, make_finding
+from fuzz.campaign.reports import Credited, Discovered, Ended, Send, Shrunk, Strayed
 from fuzz.checking import Result
 from fuzz.records.summary import Reduced
 from fuzz.reduce import Budget, Failure, Listener, cvise
@@ -14,45 +15,6 @@ from fuzz.triage.causes import Cause
 from fuzz.triage.investigation import Attributed, Audited, Investigation
 from oracles.language.case import Case, ForeignCase
 from oracles.language.casefile import format_case, parse_any_case
-
-
-@dataclass(frozen=True, slots=True)
-class Shrunk:
-    """The best case so far, not yet confirmed alone."""
-
-    finding_id: str
-    text: str
-
-
-@dataclass(frozen=True, slots=True)
-class Strayed:
-    """A confirmed failure of a candidate that is not the one being reduced."""
-
-    finding: Finding
-
-
-@dataclass(frozen=True, slots=True)
-class Credited:
-    finding_id: str
-    cause_id: str
-
-
-@dataclass(frozen=True, slots=True)
-class Discovered:
-    finding_id: str
-    reduced: Finding
-    twin_id: str | None  # the cause of which it is a variant
-    compared_with: frozenset[str]  # the ids of the causes that the task knew
-
-
-@dataclass(frozen=True, slots=True)
-class Ended:
-    finding_id: str
-    is_explained: bool  # if not, the finding stays as it is
-
-
-ExplanationReport = Shrunk | Strayed | Audited | Credited | Discovered | Ended
-Send = Callable[[ExplanationReport], None]
 
 
 @dataclass(frozen=True, slots=True)

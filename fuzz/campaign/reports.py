@@ -1,14 +1,13 @@
 """What a task sends back while it runs."""
 
-from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from fuzz.campaign.explaining import ExplanationReport
 from fuzz.campaign.findings import Finding
 from fuzz.campaign.programs import Facts
-from fuzz.campaign.revisiting import RevisitReport
 from fuzz.checking import Result
-from fuzz.records.tally import Tally
+from fuzz.triage.investigation import Audited
+from oracles.language.case import KnownFault
 from oracles.verdicts import Verdict
 
 
@@ -44,26 +43,6 @@ class Checked:
     outcomes: tuple[Outcome, ...]
     findings: tuple[Finding, ...]
 
-    def count_in(self, tally: Tally) -> None:
-        facts = self.facts
-        tally.programs += 1
-        if facts.statements is not None:
-            tally.sizes[facts.statements] += 1
-        tally.features.update(facts.features)
-        tally.discarded.update(facts.discarded)
-        if execution := facts.execution:
-            tally.profiled += 1
-            tally.executed.update(execution.features)
-            tally.floating_statements += execution.floating_statements
-            tally.affecting_statements += execution.affecting_statements
-        for outcome in self.outcomes:
-            tally.verdicts.setdefault(outcome.target, Counter())[outcome.verdict] += 1
-            tally.memory_unjudged += outcome.memory_unjudged
-            if outcome.fired:
-                tally.fired.setdefault(outcome.target, Counter()).update(set(outcome.fired))
-            if outcome.rejection is not None:
-                tally.rejected[outcome.rejection] += 1
-
 
 @dataclass(frozen=True, slots=True)
 class Spent:
@@ -80,4 +59,59 @@ class Refused:
     message: str
 
 
-Report = Suspected | Checked | Refused | Spent | ExplanationReport | RevisitReport
+@dataclass(frozen=True, slots=True)
+class Shrunk:
+    """The best case so far, not yet confirmed alone."""
+
+    finding_id: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Strayed:
+    """A confirmed failure of a candidate that is not the one being reduced."""
+
+    finding: Finding
+
+
+@dataclass(frozen=True, slots=True)
+class Credited:
+    finding_id: str
+    cause_id: str
+
+
+@dataclass(frozen=True, slots=True)
+class Discovered:
+    finding_id: str
+    reduced: Finding
+    twin_id: str | None  # the cause of which it is a variant
+    compared_with: frozenset[str]  # the ids of the causes that the task knew
+
+
+@dataclass(frozen=True, slots=True)
+class Ended:
+    finding_id: str
+    is_explained: bool  # if not, the finding stays as it is
+
+
+@dataclass(frozen=True, slots=True)
+class Rechecked:
+    """It is sent only if the case fails or is fixed."""
+
+    cause_id: str
+    failure: KnownFault | None
+
+
+@dataclass(frozen=True, slots=True)
+class Revisited:
+    finding_id: str
+    findings: tuple[Finding, ...]
+    is_fixed: bool
+
+
+Report = (
+    (Suspected | Checked | Refused | Spent)
+    | (Shrunk | Strayed | Audited | Credited | Discovered | Ended)
+    | (Rechecked | Revisited)
+)
+Send = Callable[[Report], None]

@@ -1,9 +1,10 @@
 """The tasks that run an earlier case again: to see whether it is fixed, or to finish the work on it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from fuzz.campaign.findings import Finding, findings_of
+from fuzz.campaign.findings import findings_of
+from fuzz.campaign.reports import Rechecked, Revisited, Send
 from fuzz.checking import RUNS_ALONE, Result
 from fuzz.checking_files import check_case
 from fuzz.targets import registry
@@ -16,28 +17,10 @@ from oracles.verdicts import Verdict
 
 
 @dataclass(frozen=True, slots=True)
-class Rechecked:
-    """It is sent only if the case fails or is fixed."""
-
-    cause_id: str
-    failure: KnownFault | None
-
-
-@dataclass(frozen=True, slots=True)
-class Revisited:
-    finding_id: str
-    findings: tuple[Finding, ...]
-    is_fixed: bool
-
-
-RevisitReport = Rechecked | Revisited
-
-
-@dataclass(frozen=True, slots=True)
 class Recheck:
     cause: Cause
 
-    def run(self, targets: Sequence[Target], report: Callable[[RevisitReport], None]) -> None:
+    def run(self, targets: Sequence[Target], report: Send) -> None:
         family = [each for each in targets if each.family == self.cause.family]
         results = list(_until_it_fails(self.cause.case, family, confirm=False))
         failure = next((KnownFault(each.target, each.verdict) for each in results if each.is_finding), None)
@@ -56,7 +39,7 @@ class Revisit:
     origin: str
     by_signature: bool
 
-    def run(self, targets: Sequence[Target], report: Callable[[RevisitReport], None]) -> None:
+    def run(self, targets: Sequence[Target], report: Send) -> None:
         family = [each for each in targets if each.family == registry.family_of(self.target)]
         case = parse_any_case(self.text, self.path)
         results = list(_until_it_fails(case, family, confirm=True))

@@ -4,6 +4,8 @@ import resource
 from collections import Counter
 from collections.abc import Mapping
 
+CHECKING, EXPLAINING, ERRANDS = "checking programs", "reducing and triage", "running earlier cases"
+IN_PYTHON, IN_COMPILERS = "in Python", "in compilers and compiled code"
 OVERHEAD = "coordinating, and work that was cut off"
 
 

@@ -3,15 +3,16 @@
 A new stage is one more member of `Task`, and the reports that it makes are members of `reports.Report`.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from fuzz.campaign.explaining import Explain
 from fuzz.campaign.findings import Finding, findings_of
 from fuzz.campaign.programs import Facts, make_program
-from fuzz.campaign.reports import Checked, Outcome, Refused, Report, Suspected
+from fuzz.campaign.reports import Checked, Outcome, Refused, Send, Suspected
 from fuzz.campaign.revisiting import Recheck, Revisit
+from fuzz.campaign.spending import CHECKING, ERRANDS, EXPLAINING
 from fuzz.checking import Result, check_batch
 from fuzz.checking_files import check_case
 from fuzz.generate.profile import Profile
@@ -26,7 +27,6 @@ from oracles.language.walk import count_statements
 # Profiling what a program executes costs 1.5 ms, so after the first few programs only a sample has it done.
 ALWAYS_PROFILED = 200
 PROFILE_EVERY = 7  # few shard counts share a factor with it
-ERRANDS = "running earlier cases"
 
 
 class _Form(NamedTuple):
@@ -47,16 +47,14 @@ class Search:
     causes: tuple[Cause, ...] = ()
     by_signature: bool = False
 
-    def run(self, targets: Sequence[Target], report: Callable[[Report], None]) -> None:
+    def run(self, targets: Sequence[Target], report: Send) -> None:
         start = 0
         while start < len(self.indices):
             end = start + batch_size(targets)
             self._run_batch(self.indices[start:end], targets, report)
             start = end
 
-    def _run_batch(
-        self, indices: Sequence[int], targets: Sequence[Target], report: Callable[[Report], None]
-    ) -> None:
+    def _run_batch(self, indices: Sequence[int], targets: Sequence[Target], report: Send) -> None:
         groups = [self._forms(indices, causes, group, report) for causes, group in self._steered_alike(targets)]
         for forms in zip(*groups, strict=True):
             report(self._checked(forms, targets[0].options))
@@ -66,7 +64,7 @@ class Search:
         indices: Sequence[int],
         causes: Sequence[Cause],
         targets: Sequence[Target],
-        report: Callable[[Report], None],
+        report: Send,
     ) -> Iterator[_Form]:
         programs = [make_program(self.seed, at, self.profile, causes, measure=_is_sampled(at)) for at in indices]
         subjects = [subject for subject, _ in programs]
@@ -115,7 +113,7 @@ class CheckFiles:
     indices: tuple[int, ...]
     paths: tuple[str, ...]
 
-    def run(self, targets: Sequence[Target], report: Callable[[Report], None]) -> None:
+    def run(self, targets: Sequence[Target], report: Send) -> None:
         for index, path in zip(self.indices, self.paths, strict=True):
             try:
                 results = check_case(case := read_any_case(path), targets)
@@ -136,8 +134,8 @@ Task = Search | CheckFiles | Explain | Recheck | Revisit
 
 def activity_of(task: Task) -> str:
     if isinstance(task, Search | CheckFiles):
-        return "checking programs"
-    return "reducing and triage" if isinstance(task, Explain) else ERRANDS
+        return CHECKING
+    return EXPLAINING if isinstance(task, Explain) else ERRANDS
 
 
 def batch_size(targets: Sequence[Target]) -> int:

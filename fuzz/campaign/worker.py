@@ -19,9 +19,9 @@ from typing import NoReturn
 import psutil
 
 from fuzz.campaign.compilers import Compilers
-from fuzz.campaign.explaining import Ended
 from fuzz.campaign.messages import Failed, MemoryReading, Message, Ready
-from fuzz.campaign.reports import Checked, Spent
+from fuzz.campaign.reports import Checked, Ended, Spent
+from fuzz.campaign.spending import IN_COMPILERS, IN_PYTHON
 from fuzz.campaign.tasks import Task, activity_of, batch_size
 from fuzz.processes import cpu_seconds_of_tree
 from fuzz.targets.base import Target
@@ -50,7 +50,7 @@ class _Outbox:
         """All the CPU time since the last call."""
         before, self._cpu_seconds = self._cpu_seconds, _read_cpu_seconds()
         own, others = (now - then for now, then in zip(self._cpu_seconds, before, strict=True))
-        self.send(Spent({f"{activity}, in Python": own, f"{activity}, in compilers and compiled code": others}))
+        self.send(Spent({f"{activity}, {IN_PYTHON}": own, f"{activity}, {IN_COMPILERS}": others}))
 
     def send(self, message: Message) -> None:
         # A stop in the middle of a message could lose a finding.

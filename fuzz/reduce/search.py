@@ -25,8 +25,8 @@ OPERATIONS_SLACK = 4
 OPERATIONS_FLOOR = 2_000
 # A compiler call costs about as much as so many statements. So a larger candidate takes more room in a batch.
 STATEMENTS_TO_A_CALL = 10
-# The first batch after a success. One for a crash of the compiler, where each success costs the others a call.
-FIRST_ROOM = 3
+# Of the first batch after a success. A crash of the compiler gets 1, since each success costs the others a call.
+FIRST_ROOM = 3.0
 
 
 class _Place(NamedTuple):
@@ -156,7 +156,7 @@ class _Search:
 
         Successes come in runs, and all but one in a batch are wasted. So batches start small, and grow.
         """
-        room = FIRST_ROOM if self._trials.goal.at_run_time else 1
+        room = FIRST_ROOM if self._trials.goal.at_run_time else 1.0
         while batch := list(islice(_filling(room, subjects), self._trials.batch_size)):
             successes = []
             for (place, subject), result in zip(batch, self._trials.run([each for _, each in batch]), strict=True):

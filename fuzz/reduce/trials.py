@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from fuzz.checking import RUNS_ALONE, Confirmation, Result, Subject, check_batch, judge_observation
+from fuzz.checking import RUNS_ALONE, Confirmation, Result, Subject, check_alone, check_batch
 from fuzz.targets.base import Target
 from oracles.language.case import Case
 from oracles.language.casefile import format_case
@@ -132,7 +132,7 @@ class Trials:
         if self._is_kept(Failure.of(first := self._results([start])[0])):
             return True
         for _ in range(RUNS_ALONE):
-            seen = Failure.of(self._run_alone(start))
+            seen = Failure.of(check_alone(start, self.target))
             if seen and seen._replace(signature=self.goal.signature) == self.goal:
                 self._kept.add(seen)
                 self.alone = not self._is_kept(Failure.of(first))
@@ -149,7 +149,7 @@ class Trials:
 
     def _confirm(self, subject: Subject, is_sought: Callable[[Failure | None], bool]) -> Result | None:
         for attempt in range(RUNS_ALONE):
-            result = self._run_alone(subject)
+            result = check_alone(subject, self.target)
             if is_sought(Failure.of(result)):
                 result = replace(result, confirmation=Confirmation.SOMETIMES if attempt else Confirmation.CONFIRMED)
                 return result.with_reproducer(subject.case, subject.expectation, self.target)
@@ -162,12 +162,8 @@ class Trials:
     def _run(self, subjects: Sequence[Subject]) -> list[Result]:
         self.count += len(subjects)
         if self.alone:
-            return [self._run_alone(subject) for subject in subjects]
+            return [check_alone(subject, self.target) for subject in subjects]
         return [result for [result] in check_batch(subjects, [self.target], confirm=False)]
-
-    def _run_alone(self, subject: Subject) -> Result:
-        observation = self.target.observe_alone(subject.case)
-        return judge_observation(observation, subject.expectation, len(subject.case.points), self.target)
 
     def _note_stray(self, subject: Subject, failure: Failure | None) -> None:
         if failure is None or self._is_kept(failure) or failure in (*self._strays, *self._listener.ignored):

@@ -4,10 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from fuzz.targets.registry import family_of
-from fuzz.triage.facts import survey_of
 from fuzz.triage.fitting import Example
 from fuzz.triage.symptoms import Symptom
-from fuzz.triage.triggers import Trigger, holds, without_covered
+from fuzz.triage.triggers import Trigger, case_holds, without_covered
 from oracles.language.case import Case
 
 # Those of several variants. A study travels with every task that explains a finding.
@@ -58,7 +57,7 @@ class Cause:
         return family_of(target) == self.family and target not in self.spared
 
     def is_held_by(self, case: Case) -> bool:
-        return holds(survey_of(case.program), self.triggers)
+        return case_holds(case, self.triggers)
 
     def says_more_than(self, earlier: "Cause") -> bool:
         return (self.triggers, self.symptoms) != (earlier.triggers, earlier.symptoms)

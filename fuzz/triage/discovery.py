@@ -13,13 +13,12 @@ from fuzz.targets.base import Target
 from fuzz.triage.avoiding import avoid
 from fuzz.triage.causes import Cause, Study
 from fuzz.triage.experiments import SECONDS_A_STEP, Experiment, cures, experiments, nouns_respelled
-from fuzz.triage.facts import Survey
 from fuzz.triage.fitting import Example
 from fuzz.triage.learning import learn_trigger, trial_examples, widen_trigger
 from fuzz.triage.probing import Prober
 from fuzz.triage.rewrites import Reach
 from fuzz.triage.symptoms import Kind, kind_of, shows, signature_of, symptoms_of
-from fuzz.triage.triggers import Trigger, holds
+from fuzz.triage.triggers import Trigger, case_holds
 from oracles.language import syntax as s
 from oracles.language.case import Case, Header
 from oracles.language.casefile import format_case, parse_case
@@ -77,13 +76,15 @@ def discover(
         budget,
         replace(listener, on_trial=lambda *trial: trials.append(trial)),
         _MEMORIES.setdefault(target, Memory()),
-        admits=lambda candidate: not holds(Survey(candidate.program), known),
+        admits=lambda candidate: not case_holds(candidate, known),
         loosely=True,
     )
     if reduction is None:
         return None
     subject, kept = reduction.subject, reduction.result
-    tried = [each for each in experiments(subject, kept, target) if not (each.failed and _holds(each.case, known))]
+    tried = [
+        each for each in experiments(subject, kept, target) if not (each.failed and case_holds(each.case, known))
+    ]
     evidence = [Example.of(case.program, True, EXPERIMENT_WEIGHT), *trial_examples(trials, kept), *_examples(tried)]
     [others] = check_batch([subject], [each for each in targets if each is not target])
     [symptom] = symptoms_of([kept])
@@ -103,7 +104,7 @@ def discover(
     prober, kin, likely = Prober(target, kept, known), kin_of(cause), nouns_respelled(tried)
     if (
         kin
-        and (held := [each for each in kin.triggers if _holds(subject.case, [each])])
+        and (held := [each for each in kin.triggers if case_holds(subject.case, [each])])
         and cause.symptoms <= kin.symptoms
     ):
         trigger = held[0]
@@ -177,17 +178,13 @@ def _subject(cause: Cause) -> Subject | None:
     return gate(Case(cause.case.program, cause.case.points), LARGE_BUDGET)
 
 
-def _holds(case: Case, triggers: Sequence[Trigger]) -> bool:
-    return holds(Survey(case.program), triggers)
-
-
 def _examples(tried: Sequence[Experiment]) -> list[Example]:
     return [Example.of(each.case.program, each.failed, EXPERIMENT_WEIGHT) for each in tried]
 
 
 def _best_cure(tried: Sequence[Experiment], trigger: Trigger) -> Experiment | None:
     """Steering needs one that takes the trigger away, too."""
-    return min(cures(tried), key=lambda each: _holds(each.case, [trigger]), default=None)
+    return min(cures(tried), key=lambda each: case_holds(each.case, [trigger]), default=None)
 
 
 def _respellings(tried: Sequence[Experiment]) -> frozenset[str]:

@@ -168,16 +168,13 @@ class Investigation:
         return Learned(replace(discovery, cause=new), twin.id if twin else None)
 
     def _on_first_target(self, case: Case, failure: Result) -> Result:
-        """The same failure there, unless a known cause may be behind it. The first is the least optimized."""
+        """The same failure there, unless a known cause may be behind it. A family lists its quickest first."""
         first = next(iter(self._targets.values()))
         if first.name == failure.target or not (subject := owners.gate_like(case, case)):
             return failure
-        [[result]] = check_batch([subject], [first], confirm=False)
-        return (
-            result
-            if Failure.of(result) == Failure.of(failure) and not self._book.suspects(case, result)
-            else failure
-        )
+        [[result]] = check_batch([subject], [first])
+        is_same = result.confirmation is Confirmation.CONFIRMED and Failure.of(result) == Failure.of(failure)
+        return result if is_same and not self._book.suspects(case, result) else failure
 
     def _kin_of(self, new: Cause) -> Cause | None:
         return next((old for old in self._book.comparable_with(new) if old.study and plainly_same(old, new)), None)

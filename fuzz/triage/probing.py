@@ -15,7 +15,7 @@ from fuzz.triage.avoiding import avoid
 from fuzz.triage.experiments import SECONDS_A_STEP
 from fuzz.triage.facts import Survey
 from fuzz.triage.symptoms import shows
-from fuzz.triage.triggers import Trigger, holds
+from fuzz.triage.triggers import Trigger, case_holds, holds
 from oracles.language.case import Case
 from oracles.numeric import DEFAULT_BUDGET
 
@@ -60,7 +60,7 @@ class Prober:
         ):
             self._used.add(index)
             case = avoid(pooled_program(self._target.features, index)[0], self._known)
-            if holds(Survey(case.program), [guess]) and (subject := gate(case, DEFAULT_BUDGET)):
+            if case_holds(case, [guess]) and (subject := gate(case, DEFAULT_BUDGET)):
                 yield subject
 
 

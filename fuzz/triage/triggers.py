@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from fuzz.triage.facts import Survey
+from fuzz.triage.facts import Survey, survey_of
 from fuzz.triage.sites import Site
-from oracles.language.case import Header
+from oracles.language.case import Case, Header
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,3 +56,7 @@ def matches(survey: Survey, triggers: Iterable[Trigger]) -> Iterator[tuple[Site,
 
 def holds(survey: Survey, triggers: Iterable[Trigger]) -> bool:
     return any(matches(survey, triggers))
+
+
+def case_holds(case: Case, triggers: Iterable[Trigger]) -> bool:
+    return holds(survey_of(case.program), triggers)

@@ -8,7 +8,6 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
 from string import Template
 from typing import Any
 
@@ -48,36 +47,40 @@ _RUNTIME_CONSTANTS = {
 
 
 class Executor:
-    """The targets of one thread share it, since a runner costs as much to start as five programs to check."""
+    """A process's targets share one, since a runner costs as much to start as five programs to check."""
 
     def __init__(self) -> None:
         self._runner: _Runner | None = None
+        self._lock = threading.RLock()
 
     def start(self) -> "_Runner":
-        self._runner = self._runner or _Runner()
-        return self._runner
+        with self._lock:
+            if self._runner and self._runner.busy:  # its caller was interrupted, and a reply is still to come
+                self.stop()
+            self._runner = self._runner or _Runner()
+            return self._runner
 
     def run(self, job: Job, sites: Sequence[str], fresh: bool) -> Observation:
-        for _ in range(2):
-            if observation := self.start().run(job, sites, fresh):
-                return observation
-            self.stop()
+        with self._lock:
+            for _ in range(2):
+                if observation := self.start().run(job, sites, fresh):
+                    return observation
+                self.stop()
         raise RuntimeError("the process that runs native code was killed twice in a row")
 
     def stop(self) -> None:
         """The next job starts it again."""
-        runner, self._runner = self._runner, None
-        if runner:
-            runner.close()
+        with self._lock:
+            runner, self._runner = self._runner, None
+            if runner:
+                runner.close()
+
+
+_EXECUTORS: dict[int, Executor] = {}  # by process, since a fork must not use its parent's
 
 
 def own_executor() -> Executor:
-    return _executor_of(os.getpid(), threading.get_ident())
-
-
-@cache
-def _executor_of(_process: int, _thread: int) -> Executor:
-    return Executor()
+    return _EXECUTORS.setdefault(os.getpid(), Executor())
 
 
 class _Runner:
@@ -90,7 +93,7 @@ class _Runner:
             self._process, self._connection = start_child("fuzz.targets.native.runner", file.fileno())
         self._connection.send(Template(runtime_source()).substitute(_RUNTIME_CONSTANTS))
         self._jobs_served = 0
-        self._busy = False
+        self.busy = False
 
     def run(self, job: Job, sites: Sequence[str], fresh: bool) -> Observation | None:
         """None if something else killed the runner, which is then of no more use."""
@@ -114,13 +117,13 @@ class _Runner:
         return self._observation(ending, sites, cause)
 
     def _exchange(self, job: Job | None) -> Done | Died | None:
-        self._busy = True
+        self.busy = True
         try:
             self._connection.send(job)
             reply: Done | Died = self._connection.recv()
         except (EOFError, ConnectionError):
             return None
-        self._busy = False
+        self.busy = False
         self._jobs_served = self._jobs_served + 1 if isinstance(reply, Done) else 0
         return reply
 
@@ -140,7 +143,7 @@ class _Runner:
         return np.frombuffer(self._mapping[start : start + count * item.itemsize], item)
 
     def close(self) -> None:
-        if self._busy:
+        if self.busy:
             with suppress(ProcessLookupError):
                 os.killpg(self._process.pid, signal.SIGKILL)
         self._connection.close()

@@ -18,7 +18,7 @@ from fuzz.compiler.pipeline import CONFIGURATIONS, Compilation, Sabotage
 from fuzz.digests import digest
 from fuzz.targets.base import Target, TargetOptions
 from fuzz.targets.crashes import crash_from
-from fuzz.targets.native.execution import Executor, own_executor
+from fuzz.targets.native.execution import own_executor
 from fuzz.targets.native.protocol import Job
 from oracles.language.case import Case, Point
 from oracles.language.features import FEATURES
@@ -48,10 +48,6 @@ class NativeTarget(Target):
         """`sabotage` breaks the compiler in ways of the caller's own, besides the faults in the options."""
         super().__init__(configuration, options)
         self.sabotage = [*sabotage, *(FAULTS[name].sabotage for name in options.faults)]
-
-    @cached_property
-    def _executor(self) -> Executor:
-        return own_executor()
 
     @cached_property
     def version(self) -> str:
@@ -88,7 +84,7 @@ class NativeTarget(Target):
         )
 
     def _observe(self, case: Case, fresh: bool, without: Sequence[str] = ()) -> Observation:
-        self._executor.start()
+        own_executor().start()
         compilation = Compilation(case.program, self.configuration, self.sabotage, without)
         try:
             with closing(compilation.module):
@@ -103,10 +99,10 @@ class NativeTarget(Target):
 
     def execute(self, compiled: Compiled, points: tuple[Point, ...], fresh: bool) -> Observation:
         job = Job(compiled.llvm, CONFIGURATIONS[self.configuration].llvm_level, compiled.exports, points)
-        return self._executor.run(job, _SiteNames(compiled.sites), fresh)
+        return own_executor().run(job, _SiteNames(compiled.sites), fresh)
 
     def close(self) -> None:
-        self._executor.stop()
+        own_executor().stop()
 
 
 class _SiteNames(Sequence[str]):

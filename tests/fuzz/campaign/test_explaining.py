@@ -9,8 +9,9 @@ import pytest
 
 from fuzz.campaign import backlog
 from fuzz.campaign.backlog import Backlog
-from fuzz.campaign.explaining import Discovered, Ended, Explain, Shrunk, Strayed
+from fuzz.campaign.explaining import Explain
 from fuzz.campaign.findings import findings_of
+from fuzz.campaign.reports import Discovered, Ended, Shrunk, Strayed
 from fuzz.checking_files import check_case
 from fuzz.reduce import Budget, Failure
 from fuzz.targets.base import TargetOptions

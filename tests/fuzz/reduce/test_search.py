@@ -8,7 +8,7 @@ from fuzz.compiler.autodiff.number_rules import Partial
 from fuzz.compiler.ir import ops
 from fuzz.compiler.pipeline import Sabotage
 from fuzz.generate.profile import Profile
-from fuzz.reduce import Budget, Listener, Memory, reduce_case
+from fuzz.reduce import Budget, Listener, Memory, reduce_case, search
 from fuzz.targets.base import TargetOptions
 from fuzz.targets.native.target import NativeTarget
 from oracles.language.casefile import format_case
@@ -143,3 +143,8 @@ def test_candidates_grow_with_the_logarithm_of_a_long_programs_length():
     )
     assert count_statements(reduction.case.program) == 1
     assert reduction.candidates < 100
+
+
+def test_batches_may_double_any_number_of_times(monkeypatch):
+    monkeypatch.setattr(search, "FIRST_ROOM", search.FIRST_ROOM * 2**1022)
+    assert count_statements(reduce_on(ScriptedTarget(failing_on(tanh=wrong))).case.program) == 1

@@ -211,11 +211,12 @@ def test_leaks_on_one_way_out_are_one_whatever_is_worked_out_on_it(fakes):
 
 
 def test_a_failure_is_reduced_on_the_first_target_if_that_has_it_too(fakes):
-    def reduced_on(first_behaviour):
-        first, second = ScriptedTarget(first_behaviour), ScriptedTarget(failing_on(tanh=wrong))
+    def reduced_on(*first_behaviours):
+        first, second = ScriptedTarget(*first_behaviours), ScriptedTarget(failing_on(tanh=wrong))
         second.configuration = "narrow"
         case = case_with("tanh(x * x) + x")
         [step] = Investigation([first, second], [], Budget(), Listener()).run(case, check_case(case, [second]))
         return step.discovery.failures[0].target
 
     assert [reduced_on(each) for each in (failing_on(tanh=wrong), right)] == ["fake:right", "fake:narrow"]
+    assert reduced_on(failing_on(tanh=wrong), right) == "fake:narrow"  # the first never fails alone

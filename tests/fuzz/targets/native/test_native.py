@@ -1,6 +1,8 @@
 import os
 import signal
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from multiprocessing.connection import Connection
 
 import psutil
 import pytest
@@ -114,6 +116,22 @@ def test_targets_share_a_runner_but_no_process_that_broken_code_has_run_in(targe
     with NativeTarget("O", options) as other, NativeTarget("Onone", options, harmless) as broken:
         assert processes_after(target) == processes_after(other)
         assert processes_after(broken) != processes_after(target)
+
+
+def test_threads_do_not_get_each_other_s_results(target):
+    def verdicts(seed):
+        with NativeTarget("Onone", TargetOptions()) as own:
+            return [result.verdict for [result] in check_batch(generated(seed, 3), [own], confirm=False)]
+
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(verdicts, (1, 2))) == [verdicts(1), verdicts(2)]
+
+
+def test_the_reply_that_an_interrupted_check_left_is_not_the_next_one_s(target, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Connection, "recv", lambda _: signal.default_int_handler(signal.SIGINT, None))
+        target.observe([case_of(SOURCE.replace("0.5", "0.75"))])
+    assert result_of(SOURCE, target).verdict is Verdict.PASS
 
 
 def test_endless_recursion_is_a_timeout(target):
