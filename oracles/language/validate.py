@@ -40,6 +40,9 @@ from oracles.language.validate_statements import BodyValidator
 
 __all__ = ["InvalidProgramError", "implements", "is_valid", "validate"]
 
+# Swift declares only these as prefix operators too.
+_OPERAND_COUNTS = {"!": (1,), "+": (1, 2), "-": (1, 2)}
+
 
 def is_valid(program: Program) -> bool:
     try:
@@ -187,7 +190,10 @@ def _check_function(function: Function, program: Program, signatures: set[Hashab
             and function.generics[: len(generics)] == generics,
             "a method's type parameters must start with those of its struct",
         )
-    require(not types_closed_to(function), "such operators are not supported")
+    if is_operator(function.name):
+        fits = len(function.parameters) in _OPERAND_COUNTS.get(function.name, (2,))
+        is_open = function.kind is not FunctionKind.METHOD and not types_closed_to(function)
+        require(fits and is_open, "such operators are not supported")
     if function.accessor:
         require(function.kind is FunctionKind.METHOD, "static properties and subscripts are not supported")
         _check_accessor(function)

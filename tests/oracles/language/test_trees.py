@@ -14,7 +14,7 @@ from oracles.language.casefile import format_case, parse_case
 from oracles.language.features import FEATURES, features_of
 from oracles.language.printer import print_program
 from oracles.language.types import DOUBLE, FLOAT, INT
-from oracles.language.validate import InvalidProgramError, validate
+from oracles.language.validate import InvalidProgramError, is_valid, validate
 
 
 def program_of(body, before=""):
@@ -136,3 +136,13 @@ def test_the_validator_refuses_a_broken_tree(statements, words):
     broken = replace(program.entry_function, body=(*statements, s.Return(X)))
     with pytest.raises(InvalidProgramError, match=words):
         validate(replace(program, functions=(broken,)))
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "is_allowed"),
+    [("*", 0, False), ("*", 1, False), ("*", 2, True), ("-", 1, True), ("!", 2, False)],
+)
+def test_an_operator_has_as_many_operands_as_swift_lets_it(name, count, is_allowed):
+    program = program_of("x", before="struct S {}\nfunc * (a: S, b: S) -> Double { 1 }")
+    operator = replace(program.functions[0], name=name, parameters=program.functions[0].parameters[:count])
+    assert is_valid(replace(program, functions=(operator, program.entry_function))) is is_allowed
