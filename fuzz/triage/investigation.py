@@ -146,7 +146,8 @@ class Investigation:
         self, case: Case, causes: Sequence[Cause], failure: Result, *, confirm: bool
     ) -> tuple[Case, Result]:
         """The case with their sites rewritten, and its result. If that cannot be done, the case as it was."""
-        rest = avoid(case, triggers_of(causes))
+        _, absent = self._book.held_and_absent(case, failure.target)  # a cure must not bring one of these in
+        rest = avoid(case, triggers_of((*causes, *absent)))
         if rest is case or (subject := owners.gate_like(rest, case)) is None:
             return case, failure
         [[result]] = check_batch([subject], [self._targets[failure.target]], confirm=confirm)

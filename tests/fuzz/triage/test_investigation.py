@@ -220,3 +220,21 @@ def test_a_failure_is_reduced_on_the_first_target_if_that_has_it_too(fakes):
 
     assert [reduced_on(each) for each in (failing_on(tanh=wrong), right)] == ["fake:right", "fake:narrow"]
     assert reduced_on(failing_on(tanh=wrong), right) == "fake:narrow"  # the first never fails alone
+
+
+def test_a_known_cause_that_only_a_cure_brings_in_is_neither_credited_nor_reduced(fakes):
+    def cause(name, body, *comments):
+        case = case_with(body, "expect: fake:right compiler-crash", *comments)
+        return replace(known_among([case], ["fake:right"], TargetOptions())[0], id=name)
+
+    cure = "workaround: write the `repeat` loop with `while`"
+    causes = [
+        cause("repeat", f"{LOOP}; return a", "trigger: a `repeat` loop", cure),
+        cause("while", "var a = x; while a < 3 { a += x }; return a", "trigger: a `while` loop"),
+    ]
+    target = ScriptedTarget(
+        lambda case: crash(case) if "while" in print_declarations(case.program) else right(case)
+    )
+    case = case_with(f"{LOOP}; return cos(a)")
+    steps = Investigation([target], causes, Budget(), Listener()).run(case, check_case(case, [target]))
+    assert list(steps) == [Attributed("repeat")]
