@@ -8,7 +8,7 @@ from pathlib import Path
 from fuzz.bench.measuring import Comparison, Side, campaign, run_script
 from fuzz.campaign.aiming import profile_for
 from fuzz.campaign.programs import make_program
-from fuzz.campaign.spending import ERRANDS, IN_COMPILERS
+from fuzz.campaign.spending import ERRANDS, EXPLAINING, IN_COMPILERS
 from fuzz.checking import Result, Subject, check_alone
 from fuzz.generate.profile import Profile
 from fuzz.reduce import Budget, Listener
@@ -43,11 +43,12 @@ def compare_programs(seed: int, seconds: float, folder: Path) -> Comparison:
         name: each for name, each in ours["cpu_seconds_by_activity"].items() if not name.startswith(ERRANDS)
     }
     total = sum(ours_spent.values())
+    triage = sum(each for name, each in ours_spent.items() if name.startswith(EXPLAINING))
     own = sum(each for name, each in ours_spent.items() if not name.endswith(IN_COMPILERS))
     return Comparison(
         "programs",
         _PLAIN,
-        Side(ours["programs"], total, {"share_of_own_code": own / total}),
+        Side(ours["programs"], total, {"share_of_own_code": own / total, "share_of_triage": triage / total}),
         Side(checked, spent),
     )
 

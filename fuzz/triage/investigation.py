@@ -91,7 +91,9 @@ class Investigation:
             else:
                 if not lessons:
                     yield from self._audit(case, failure)
-                yield from map(Attributed, self._showing(case, failure))
+                # To ask each suspect again on this configuration would cost a compilation apiece.
+                if not explaining((self.causes[each] for each in named_elsewhere), failure):
+                    yield from map(Attributed, self._showing(case, failure))
         self.is_complete = True
 
     def _audit(self, case: Case, failure: Result) -> Iterator[Audited | Learned]:

@@ -238,3 +238,23 @@ def test_a_known_cause_that_only_a_cure_brings_in_is_neither_credited_nor_reduce
     case = case_with(f"{LOOP}; return cos(a)")
     steps = Investigation([target], causes, Budget(), Listener()).run(case, check_case(case, [target]))
     assert list(steps) == [Attributed("repeat")]
+
+
+def test_suspects_are_told_apart_on_one_configuration_only(fakes):
+    def behaviour(case):  # `cos` fails alone, and is harmless beside a loop
+        text = print_declarations(case.program)
+        return crash(case) if "repeat" in text or "return cos(x)" in text else right(case)
+
+    first, second = ScriptedTarget(behaviour), ScriptedTarget(behaviour)
+    second.configuration = "narrow"
+    stated = [
+        case_with(body, "expect: fake compiler-crash", f"trigger: {trigger}")
+        for body, trigger in ((f"{LOOP}; return a", "a `repeat` loop"), ("return cos(x)", "a use of `cos`"))
+    ]
+    causes = known_among(stated, ["fake"], TargetOptions())
+    case = case_with(f"{LOOP}; return cos(a) * x")
+    steps = Investigation([first, second], causes, Budget(), Listener()).run(
+        case, check_case(case, [first, second])
+    )
+    assert list(steps) == [Attributed(causes[0].id)]
+    assert len(first.batches) == len(second.batches) + 2
