@@ -60,14 +60,15 @@ def run_script(script: str, folder: Path) -> tuple[bool, float]:
 
 
 @contextmanager
-def campaign(*words: object, cpu_seconds: float, folder: Path) -> Iterator[dict[str, Any]]:
+def campaign(*words: object, folder: Path, cpu_seconds: float | None = None) -> Iterator[dict[str, Any]]:
     """Runs one while the block does, so that both sides meet the same load. Its JSON is filled in after."""
     summary: dict[str, Any] = {}
     with (folder / "summary.json").open("w+") as output, (folder / "errors.txt").open("w+") as errors:
-        backstop = f"--time={BACKSTOP_TIMES * cpu_seconds}"
-        line = [sys.executable, "-m", "fuzz", "run", *map(str, words), "--jobs=1", backstop, "--json"]
+        backstop = [f"--time={BACKSTOP_TIMES * cpu_seconds}"] if cpu_seconds else []
+        line = [sys.executable, "-m", "fuzz", "run", *map(str, words), "--jobs=1", *backstop, "--json"]
         with subprocess.Popen(line, cwd=folder, stdout=output, stderr=errors) as process:
-            Thread(target=_stop_after, args=(cpu_seconds, process), daemon=True).start()
+            if cpu_seconds:
+                Thread(target=_stop_after, args=(cpu_seconds, process), daemon=True).start()
             try:
                 yield summary
             except BaseException:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from fuzz.bench.measuring import Comparison, Side, campaign, run_script
 from fuzz.campaign.aiming import profile_for
+from fuzz.campaign.backlog import SECONDS_EACH
 from fuzz.campaign.programs import make_program
 from fuzz.campaign.spending import ERRANDS, EXPLAINING, IN_COMPILERS
 from fuzz.checking import Result, Subject, check_alone
@@ -23,21 +24,24 @@ from oracles.language.case import Case
 from oracles.scenarios import Action, plan
 from oracles.verdicts import Verdict
 
+SECONDS_A_PROGRAM = 4  # roughly, for the plain fuzzer
 _PLAIN = "one swiftc call and one process per program and configuration"
 
 
 def compare_programs(seed: int, seconds: float, folder: Path) -> Comparison:
-    """Both sides get the same programs, steered round the shipped faults. Theirs are made at no charge."""
+    """Both sides get the same programs, steered round the shipped faults. Theirs are made at no charge.
+
+    One program may take as long as twenty others, so both sides must stop at the same one.
+    """
     names, options = select_targets(["swift"])
-    known, checked, spent = read_known(["shipped"], names, options), 0, 0.0
-    words = "--target=swift", "--known=shipped", "--no-reduce", f"--seed={seed}"
-    with open_targets(names, options) as targets, campaign(*words, cpu_seconds=seconds, folder=folder) as ours:
+    known, count, spent = read_known(["shipped"], names, options), math.ceil(seconds / SECONDS_A_PROGRAM), 0.0
+    words = "--target=swift", "--known=shipped", "--no-reduce", f"--seed={seed}", f"--programs={count}"
+    with open_targets(names, options) as targets, campaign(*words, folder=folder) as ours:
         profile = profile_for(select_features(targets, (), ()), known)
-        while spent < seconds:
+        for index in range(count):
             for target in targets:
                 causes = [each for each in known.causes if each.bears_on(target.name)]
-                spent += _one_gradient(make_program(seed, checked, profile, causes)[0], target, folder)
-            checked += 1
+                spent += _one_gradient(make_program(seed, index, profile, causes)[0], target, folder)
     # Running the known cases again is paid once, however long the night.
     ours_spent = {
         name: each for name, each in ours["cpu_seconds_by_activity"].items() if not name.startswith(ERRANDS)
@@ -49,7 +53,7 @@ def compare_programs(seed: int, seconds: float, folder: Path) -> Comparison:
         "programs",
         _PLAIN,
         Side(ours["programs"], total, {"share_of_own_code": own / total, "share_of_triage": triage / total}),
-        Side(checked, spent),
+        Side(count, spent),
     )
 
 
@@ -93,7 +97,7 @@ def faults_behind(
     failures: Sequence[tuple[Case, Result]], causes: Sequence[Cause], targets: Sequence[Target]
 ) -> dict[str, bool]:
     """Every cause in a failing program, and whether one of the failures may be its own. Another hid the rest."""
-    investigation = Investigation(targets, causes, Budget(seconds=math.inf), Listener())
+    investigation = Investigation(targets, causes, Budget(seconds=SECONDS_EACH), Listener())
     found = set()
     for case, failure in failures:
         for step in investigation.run(case, [failure]):

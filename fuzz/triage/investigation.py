@@ -57,11 +57,12 @@ class Investigation:
         self._book = Casebook(targets, causes)
         self.causes, self._targets = self._book.causes, self._book.targets
         self._budget, self._listener, self._doubted = budget, listener, doubted
-        self._deadline = time.monotonic() + budget.seconds
+        self._deadline = 0.0
         self._credited: set[str] = set()
 
     def run(self, case: Case, failures: Sequence[Result]) -> Iterator[Attributed | Audited | Learned]:
-        """It may be given one case after another, and names each cause once."""
+        """It may be given one case after another, and names each cause once. Each case gets the whole budget."""
+        self._deadline = time.monotonic() + self._budget.seconds
         lessons, named_before, self.is_complete = 0, frozenset(self._credited), False
         stuck: dict[Kind | None, str] = {}  # by kind of failure: a known cause that cannot be taken out of the case
         for failure in ranked(failures):
