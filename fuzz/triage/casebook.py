@@ -8,7 +8,7 @@ from fuzz.checking import Result
 from fuzz.targets.base import Target
 from fuzz.triage.causes import Cause
 from fuzz.triage.discovery import examined, studied
-from fuzz.triage.facts import Survey
+from fuzz.triage.facts import survey_of
 from fuzz.triage.symptoms import symptoms_of
 from fuzz.triage.triggers import holds
 from oracles.language.case import Case
@@ -30,7 +30,7 @@ class Casebook:
 
     def held_and_absent(self, case: Case, target: str) -> tuple[list[Cause], list[Cause]]:
         """Those that bear on the target, by whether the case holds their triggers."""
-        survey = Survey(case.program)
+        survey = survey_of(case.program)
         bearing = [(each, holds(survey, each.triggers)) for each in self.causes.values() if each.bears_on(target)]
         return [each for each, is_held in bearing if is_held], [each for each, is_held in bearing if not is_held]
 
@@ -80,5 +80,5 @@ def explaining(causes: Iterable[Cause], failure: Result) -> list[Cause]:
 
 
 def _facts_of(case: Case) -> set[str]:
-    survey = Survey(case.program)
+    survey = survey_of(case.program)
     return {fact for site in survey.sites for fact in survey.facts(site)}

@@ -23,14 +23,14 @@ def _extract(writer: Writer, instruction: Instruction) -> Row:
 @writes(ops.COPY)
 def _copy(writer: Writer, instruction: Instruction) -> Row:
     [value] = instruction.operands
-    return list(map(writer.copy, leaves_of(value.type), writer.rows[value]))
+    return [writer.copy(leaf, each) for leaf, each in zip(leaves_of(value.type), writer.rows[value], strict=True)]
 
 
 @writes(ops.DESTROY)
 def _destroy(writer: Writer, instruction: Instruction) -> Row:
     [value] = instruction.operands
-    for position, leaf in enumerate(leaves_of(value.type)):
-        writer.count_reference("release", leaf, writer.rows[value][position])
+    for leaf, each in zip(leaves_of(value.type), writer.rows[value], strict=True):
+        writer.count_reference("release", leaf, each)
     return ()
 
 

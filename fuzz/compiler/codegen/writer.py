@@ -115,7 +115,7 @@ class Writer:
         for leaf in leaves:
             if unsized:
                 base, offset, unsized = self.at(base, self.size(unsized)), 0, None
-            addresses.append(self.let(f"getelementptr i8, ptr {base}, i64 {offset}") if offset else base)
+            addresses.append(self.at(base, offset))
             if leaf.code:
                 offset += WORD
             elif leaf.type.address_only:

@@ -54,8 +54,7 @@ class _Reabstraction:
                 block.instructions[-1].results = [wanted]
 
     def _convert_all(self, builder: Builder, values: Sequence[Value], types: Sequence[Type]) -> list[Value]:
-        pairs = zip(values, types, strict=True)
-        return [value if value.type is type_ else self._convert(builder, value, type_) for value, type_ in pairs]
+        return [self._convert(builder, value, type_) for value, type_ in zip(values, types, strict=True)]
 
     def _convert(self, builder: Builder, value: Value, type_: Type) -> Value:
         if value.type == type_:
