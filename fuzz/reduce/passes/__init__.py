@@ -59,6 +59,7 @@ TIERS = (
         Pass(variables.simplify_statements),
         Pass(signatures.lift_into_parameters),
         Pass(signatures.drop_parameters),
+        Pass(signatures.drop_closure_parameters),
         Pass(signatures.simplify_results),
         Pass(signatures.simplify_functions),
         Pass(spellings.respell_each),

@@ -10,6 +10,7 @@ from fuzz.reduce.editing import (
     hole,
     real_functions,
     transform,
+    types_in,
     variables_in,
     with_function,
     with_values,
@@ -18,7 +19,7 @@ from fuzz.reduce.editing import (
 from fuzz.reduce.passes.cuts import own_returns
 from oracles.language import syntax as s
 from oracles.language.program import Function, FunctionKind, Parameter, Program
-from oracles.language.types import VOID
+from oracles.language.types import VOID, FunctionType
 from oracles.language.walk import children, descendants
 
 
@@ -46,6 +47,27 @@ def drop_parameters(draft: Program) -> Iterator[Program]:
     for function in real_functions(draft):
         positions = tuple(range(len(function.parameters)))
         yield from (with_parameters(draft, function, without(positions, each)) for each in reversed(positions))
+
+
+def drop_closure_parameters(draft: Program) -> Iterator[Program]:
+    """From all closures and nested functions of one type, since any of them may reach a call of that type."""
+    for type_ in types_in(draft):
+        if isinstance(type_, FunctionType):
+            yield from (_without_parameter(draft, type_, at) for at in reversed(range(len(type_.parameters))))
+
+
+def _without_parameter(draft: Program, type_: FunctionType, position: int) -> Program:
+    def change(old: object, new: Any) -> object:
+        match old:
+            case FunctionType() if old == type_:
+                return replace(new, parameters=without(new.parameters, position))
+            case s.Closure() if old.type == type_:
+                return replace(new, parameters=without(new.parameters, position))
+            case s.ValueCall(callee) if callee.type == type_:
+                return replace(new, arguments=without(new.arguments, position))
+        return new
+
+    return transform(draft, change)
 
 
 def order_parameters(draft: Program) -> Iterator[Program]:

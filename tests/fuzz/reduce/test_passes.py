@@ -64,6 +64,22 @@ def simpler(propose, source):
             "a += x a += x return",
         ),
         (
+            signatures.drop_closure_parameters,
+            f"{ENTRY} {{ var a = x; func g(_ y: Int, _ z: Double) {{ a *= z }}; g(1, x); return a }}",
+            "func b(_ c: Double) { a *= c } b(x)",
+        ),
+        (
+            signatures.drop_closure_parameters,
+            f"{ENTRY} {{ var a = x; func g(_ y: Double) {{ a *= x }}; g(1); return a }}",
+            "func b() { a *= x } b()",
+        ),
+        (
+            signatures.drop_closure_parameters,
+            f"func g(_ h: @differentiable(reverse) (Double, Double) -> Double, _ y: Double) -> Double {{ h(1, y) }}\n"
+            f"{ENTRY} {{ g({{ a, b in b * b }}, x) }}",
+            "g({ a in a * a }, x)",
+        ),
+        (
             calls.inline_calls,
             f"func g(_ y: Double) -> Double {{ let a = y * y; return sin(a) }}\n"
             f"{ENTRY} {{ let a = x; return g(a) + a }}",
