@@ -30,6 +30,7 @@ from fuzz.campaign.reports import (
 from fuzz.campaign.schedule import Schedule
 from fuzz.campaign.settings import Settings
 from fuzz.campaign.spending import Spending
+from fuzz.digests import digest
 from fuzz.records.layout import Shelf
 from fuzz.records.runs import SavedRun
 from fuzz.records.summary import ErrorEntry, FindingEntry, FixedEntry, Stop, Summary
@@ -102,6 +103,8 @@ class Books:
     def _on_checked(self, checked: Checked) -> bool:
         news = [self._record(finding, programs=1) for finding in checked.findings]
         self.ledger.clear_suspects(checked.facts.index)
+        for message, text in checked.rejected.items():
+            self._folder.keep_rejected(f"{digest(message)}.swift", text)
         self.schedule.finish(checked.facts.index)
         _count(checked, self.tally)
         self.knowledge.count(checked)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from fuzz.case_files import MARKER
 from fuzz.errors import HarnessError
-from fuzz.records.layout import FORMAT, RECORD, RUNS, SUMMARY, check_format
+from fuzz.records.layout import FORMAT, RECORD, REJECTED, RUNS, SUMMARY, check_format
 from fuzz.records.runs import SavedRun
 from fuzz.reduce.text import with_header
 from fuzz.report.strict_json import to_json
@@ -48,6 +48,11 @@ class Folder:
 
     def save_run(self, run: SavedRun) -> None:
         self.write(self.path / RUNS / run.bookmark.name / SUMMARY, to_json(run.document()) + "\n")
+
+    def keep_rejected(self, name: str, text: str) -> None:
+        """The first of each name stays."""
+        if not (path := self.path / REJECTED / name).exists():
+            self.write(path, text)
 
     def amend(self, home: Path, **changes: object) -> None:
         """Change some keys of a finding's record."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from fuzz.campaign.folder import Folder, open_folder
 from fuzz.case_files import CASE, WIDENED
 from fuzz.records.findings import CauseRecord, SavedFinding, read_finding, read_findings
-from fuzz.records.layout import VARIANTS, Shelf, check_format
+from fuzz.records.layout import REJECTED, VARIANTS, Shelf, check_format
 from fuzz.records.runs import SavedRun, fixed_ids, read_runs
 from fuzz.records.summary import Reduced, Summary
 from fuzz.records.totals import read_totals
@@ -38,6 +38,8 @@ def merge_folders(sources: Sequence[Path], out: Path) -> Summary:
                 merger.add(finding)
         for copy in (each for source in others for each in sorted((source / WIDENED).glob(f"*/{CASE}"))):
             merger.add_widened(copy.parent)
+        for file in (each for source in others for each in (source / REJECTED).glob("*.swift")):
+            folder.keep_rejected(file.name, read_text(file))
         _add_runs(folder, runs)
         command = shlex.join(["gradsmith", "merge", *map(str, sources), "--out", str(out)])
         return read_totals(out, command).summary

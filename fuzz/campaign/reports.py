@@ -1,7 +1,7 @@
 """What a task sends back while it runs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from fuzz.campaign.findings import Finding
 from fuzz.campaign.programs import Facts
@@ -42,6 +42,7 @@ class Checked:
     facts: Facts
     outcomes: tuple[Outcome, ...]
     findings: tuple[Finding, ...]
+    rejected: dict[str, str] = field(default_factory=dict)  # the program as a case file, by the compiler's message
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,8 +18,8 @@ from fuzz.checking_files import check_case
 from fuzz.generate.profile import Profile
 from fuzz.targets.base import Target, TargetOptions
 from fuzz.triage.causes import Cause
-from oracles.language.case import Case
-from oracles.language.casefile import read_any_case
+from oracles.language.case import Case, Header
+from oracles.language.casefile import format_case, read_any_case
 from oracles.language.errors import InputError
 from oracles.language.features import features_of
 from oracles.language.walk import count_statements
@@ -92,11 +92,20 @@ class Search:
                 for case, results in failing.items()
                 for each in self._findings(facts.index, case, results, options)
             ),
+            dict(each for form in forms for each in self._rejections(form)),
         )
 
+    def _rejections(self, form: _Form) -> Iterator[tuple[str, str]]:
+        for each in map(Outcome.of, form.results):
+            if each.rejection is not None:
+                words = f"rejected on {each.target}, in {self._origin(form.facts.index)}", each.rejection
+                yield each.rejection, format_case(replace(form.case, header=Header(description=words)))
+
+    def _origin(self, index: int) -> str:
+        return f"program {index} of seed {self.seed}"
+
     def _findings(self, index: int, case: Case, results: Sequence[Result], options: TargetOptions) -> list[Finding]:
-        origin = f"program {index} of seed {self.seed}"
-        return findings_of(case, results, options, origin, by_signature=self.by_signature)
+        return findings_of(case, results, options, self._origin(index), by_signature=self.by_signature)
 
     def _steered_alike(self, targets: Sequence[Target]) -> list[tuple[list[Cause], list[Target]]]:
         groups: dict[tuple[str, ...], tuple[list[Cause], list[Target]]] = {}

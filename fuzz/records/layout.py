@@ -10,6 +10,7 @@ from oracles.language.errors import InputError
 FORMAT = 1
 
 RUNS, SUMMARY = "runs", "summary.json"
+REJECTED = "rejected"
 # In a finding's folder, beside its case.
 RECORD = "finding.json"
 ORIGINAL, SMALLER, WORKAROUND = "original.swift", "smaller.swift", "workaround.swift"

@@ -94,6 +94,14 @@ def test_a_campaign_that_checked_nothing_fails(gradsmith):
     assert (answer.status, answer.json["rejected"]) == (3, {"cannot differentiate": 3})
 
 
+def test_one_program_is_kept_for_each_message_of_rejection(gradsmith):
+    gradsmith("run --target fake:rejected --seed 1 --programs 3 --jobs 1 --out one")
+    gradsmith("merge one --out all")
+    [kept] = Path("all/rejected").iterdir()
+    assert kept.read_text().startswith("// rejected on fake:rejected, in program 0 of seed 1\n// cannot differ")
+    assert "fake:right: pass" in gradsmith(f"check {kept} --target fake:right").out
+
+
 def test_a_killed_worker_costs_no_program_and_leaves_nothing_behind(gradsmith):
     answer = gradsmith("run --target fake:dies-once --no-reduce --seed 1 --programs 12 --jobs 1 --json")
     summary = answer.json
