@@ -34,8 +34,8 @@ class Casebook:
         bearing = [(each, holds(survey, each.triggers)) for each in self.causes.values() if each.bears_on(target)]
         return [each for each, is_held in bearing if is_held], [each for each, is_held in bearing if not is_held]
 
-    def suspects(self, case: Case, failure: Result) -> list[Cause]:
-        held, _ = self.held_and_absent(case, failure.target)
+    def suspects(self, case: Case, target: str) -> list[Cause]:
+        held, _ = self.held_and_absent(case, target)
         return [cause for cause in map(self._with_symptoms, held) if cause.symptoms]
 
     def failing_as(self, failure: Result) -> list[Cause]:

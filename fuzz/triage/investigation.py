@@ -99,7 +99,7 @@ class Investigation:
 
     def _audit(self, case: Case, failure: Result) -> Iterator[Audited | Learned]:
         """Only reduction tells a cause from another that holds its trigger and goes wrong in the same way."""
-        suspects = self._book.suspects(case, failure)
+        suspects = self._book.suspects(case, failure.target)
         for cause in explaining(suspects, failure):
             if cause.id in self._doubted and not _crashes_as(cause, failure):
                 rest, result = self._without(case, _but(cause, suspects), failure, confirm=True)
@@ -122,7 +122,7 @@ class Investigation:
         self, case: Case, failure: Result, named_elsewhere: frozenset[str]
     ) -> tuple[Case, Result] | None:
         """The form of the case to reduce next, with its failure. None if known causes are all that it holds."""
-        suspects = self._book.suspects(case, failure)
+        suspects = self._book.suspects(case, failure.target)
         rest, result = self._without(case, suspects, failure, confirm=True)
         if result.is_finding:
             # Where a trigger could not be taken out, reducing would only find its cause again.
@@ -134,7 +134,7 @@ class Investigation:
 
     def _showing(self, case: Case, failure: Result) -> list[str]:
         """Of the causes that it holds, those not yet named that make it fail with the others taken out."""
-        suspects = self._book.suspects(case, failure)
+        suspects = self._book.suspects(case, failure.target)
 
         def shows_alone(cause: Cause) -> bool:
             others = _but(cause, suspects)
@@ -174,11 +174,13 @@ class Investigation:
     def _on_first_target(self, case: Case, failure: Result) -> Result:
         """The same failure there, unless a known cause may be behind it. A family lists its quickest first."""
         first = next(iter(self._targets.values()))
-        if first.name == failure.target or not (subject := owners.gate_like(case, case)):
+        if first.name == failure.target or self._book.suspects(case, first.name):
+            return failure
+        if not (subject := owners.gate_like(case, case)):
             return failure
         [[result]] = check_batch([subject], [first])
         is_same = result.confirmation is Confirmation.CONFIRMED and Failure.of(result) == Failure.of(failure)
-        return result if is_same and not self._book.suspects(case, result) else failure
+        return result if is_same else failure
 
     def _kin_of(self, new: Cause) -> Cause | None:
         return next((old for old in self._book.comparable_with(new) if old.study and plainly_same(old, new)), None)

@@ -75,7 +75,7 @@ def simpler(propose, source):
         ),
         (
             signatures.drop_closure_parameters,
-            f"func g(_ h: @differentiable(reverse) (Double, Double) -> Double, _ y: Double) -> Double {{ h(1, y) }}\n"
+            "func g(_ h: @differentiable(reverse) (Double, Double) -> Double, _ y: Double) -> Double { h(1, y) }\n"
             f"{ENTRY} {{ g({{ a, b in b * b }}, x) }}",
             "g({ a in a * a }, x)",
         ),
