@@ -31,8 +31,9 @@ from oracles.language.errors import InputError, SourceError
 from oracles.language.limits import allow_deep_trees
 
 STOP_SIGNALS = (signal.SIGIO, signal.SIGTERM)
-# A reading walks the process and page tables, which takes a few milliseconds.
-SECONDS_BETWEEN_READINGS = 1.0
+# A reading walks the process and page tables, which takes over ten milliseconds. Memory soon settles, so the
+# pause between two grows with the worker's age.
+FEWEST_SECONDS_BETWEEN_READINGS, MOST_SECONDS_BETWEEN_READINGS = 1.0, 10.0
 MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
@@ -43,7 +44,7 @@ class _Stopped(BaseException):
 class _Outbox:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._next_reading = 0.0
+        self._next_reading, self._pause = 0.0, FEWEST_SECONDS_BETWEEN_READINGS
         self._cpu_seconds = (0.0, 0.0)
 
     def send_spent(self, activity: str) -> None:
@@ -59,7 +60,8 @@ class _Outbox:
             # Only after a whole program has every target started its processes.
             if isinstance(message, Checked | Ended) and time.monotonic() >= self._next_reading:
                 self._connection.send(_read_memory())
-                self._next_reading = time.monotonic() + SECONDS_BETWEEN_READINGS
+                self._next_reading = time.monotonic() + self._pause
+                self._pause = min(2 * self._pause, MOST_SECONDS_BETWEEN_READINGS)
             self._connection.send(message)
         except ConnectionError:
             _stop()

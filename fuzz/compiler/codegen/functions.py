@@ -17,13 +17,10 @@ def write_function(writer: Writer) -> str:
     _BlockWriter(writer).run()
     linkage = "" if function.role is Role.EXPORT else "internal "
     result, symbol = direct_results(function.signature).llvm, writer.tables.symbols[function.name]
-    lines = [f"define {linkage}{result} {symbol}({parameters}) nounwind {{", *writer.fixed_slots]
+    lines = [f"define {linkage}{result} {symbol}({parameters}) nounwind {{", "b0:", *writer.slots]
     if writer.table_reads:
         lines += ["%table = load ptr, ptr %self", *writer.table_reads]
-    if writer.sized_slots:
-        # In a block of their own: the fast instruction selector gives up on the block that holds one.
-        lines += ["br label %slots", "slots:", *writer.sized_slots]
-    return "\n".join([*lines, "br label %b0", "b0:", *writer.lines, "}"])
+    return "\n".join([*lines, *writer.lines, "}"])
 
 
 class _BlockWriter:

@@ -35,7 +35,7 @@ def write_module(module: Module) -> Compiled:
     code = "\n\n".join([write_function(Writer(module, each, tables, sites)) for each in module.bodies()])
     declarations = [_declarations()[name] for name in dict.fromkeys(_CALLED.findall(code))]
     exports = {each.name: (tables.symbols[each.name][2:-1], each.signature) for each in module.bodies(Role.EXPORT)}
-    return Compiled("\n".join([code, "", *tables.definitions(), *declarations, ""]), sites, exports)
+    return Compiled("\n".join([*tables.definitions(), *declarations, "", code, ""]), sites, exports)
 
 
 @cache

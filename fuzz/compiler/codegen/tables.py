@@ -10,6 +10,8 @@ instances of its generic callees) it reads from that table, which is filled here
 """
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from fuzz.compiler.errors import UnsupportedError
@@ -40,6 +42,7 @@ class Tables:
             name: f'@"{_UNQUOTABLE.sub("_", name)}.{number}"' for number, name in enumerate(module.functions)
         }
         self._requests: dict[str, dict[Request, int]] = {name: {} for name in module.functions}
+        self._rooms: dict[tuple[str, Type], str] = {}
         self._layouts: dict[str, str] = {}
         self._instances: dict[tuple[str, tuple[Type, ...]], str] = {}
         self._instance_counts = dict.fromkeys(module.functions, 0)
@@ -49,6 +52,10 @@ class Tables:
         """Where, in each instance of the function, the answer will stand."""
         requests = self._requests[function]
         return TABLE_OFFSET + WORD * requests.setdefault(request, len(requests))
+
+    def room(self, function: str, type_: Type) -> str:
+        """The name of an LLVM type that holds a value of this type in every instance of the function."""
+        return self._rooms.setdefault((function, type_), f"%room{len(self._rooms)}")
 
     def answer(self, request: Request) -> str:
         """The LLVM constant for a request about concrete types."""
@@ -81,7 +88,15 @@ class Tables:
             text = f"[{len(codes)} x i8]"
             fields = f'i64 {WORD * len(codes)}, {text} c"{codes}"'
             lines.append(f"{symbol} = private constant {{i64, {text}}} {{{fields}}}")
-        return lines
+        return [*lines, *self._define_rooms()]
+
+    def _define_rooms(self) -> Iterator[str]:
+        bindings = defaultdict(list)
+        for name, types in self._instances:
+            bindings[name].append(self._module.functions[name].bindings(types))
+        for (name, type_), symbol in self._rooms.items():
+            size = max((size_of(substitute(type_, each)) for each in bindings[name]), default=0)
+            yield f"{symbol} = type [{size} x i8]"
 
     def _define_instance(self, name: str, types: tuple[Type, ...]) -> str:
         function, symbol = self._module.functions[name], self._instances[name, types]

@@ -1,7 +1,8 @@
 """Writing one LLVM function as text: names, stack slots, memory access and reference counting.
 
 Text is thirty times quicker to make than `llvmlite.ir` objects. It keeps to what LLVM's fast instruction
-selector handles (no aggregate values, no `switch`), since at O0 everything else costs several times as much.
+selector handles (no aggregate values, no `switch`, no slot of varying size), since at O0 everything else costs
+several times as much.
 """
 
 import struct
@@ -30,9 +31,8 @@ class Writer:
         self.tables = tables
         self.rows = _Rows()
         self.lines: list[str] = []
-        self.fixed_slots: list[str] = []
+        self.slots: list[str] = []
         self.table_reads: list[str] = []
-        self.sized_slots: list[str] = []  # their sizes come from the witness table
         self.operation, self.line = "the forwarder", 0
         self._sites = sites
         self._answers: dict[Request, str] = {}
@@ -101,9 +101,10 @@ class Writer:
         """Stack memory that lasts as long as the call. Each instruction has its own, so a loop needs no more."""
         name = self.name()
         if type_.address_only:
-            self.sized_slots.append(f"{name} = alloca i8, i64 {self.size(type_)}, align 8")
+            room = self.tables.room(self.function.name, type_)
         else:
-            self.fixed_slots.append(f"{name} = alloca [{size_of(type_) + extra_bytes} x i8], align 8")
+            room = f"[{size_of(type_) + extra_bytes} x i8]"
+        self.slots.append(f"{name} = alloca {room}, align 8")
         return name
 
     def at(self, base: str, offset: int | str) -> str:

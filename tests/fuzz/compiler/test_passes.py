@@ -70,7 +70,24 @@ def test_only_what_cannot_escape_moves_to_the_stack_and_a_loop_reuses_its_slot(t
     before, after = (passing(source, targets[name]).allocations for name in ("Onone", "lower-allocations"))
     assert before - after == 100
     for function in write_module(compiled(source, "lower-allocations")).llvm.split("define "):
-        assert "alloca" not in function.partition("b0:")[2]
+        assert "alloca" not in function.partition("\nbr ")[2]
+
+
+def test_a_slot_in_generic_code_holds_the_widest_of_its_types(targets):
+    source = """
+    // at: 0.5
+    struct Wide: Differentiable { var a, b, c, d, e: Double }
+    func pick<T: Differentiable>(_ first: T, _ second: T, _ count: Int) -> T {
+      var one = first
+      var other = second
+      for _ in 0..<count { let old = one; one = other; other = old }
+      return one
+    }
+    ENTRY(_ x: Double) -> Double {
+      let wide = pick(Wide(a: 1, b: 2, c: 3, d: 4, e: 5), Wide(a: x, b: 2, c: 3, d: 4, e: x * x), 3)
+      return wide.a + wide.e + pick(x, 3 * x, 1)
+    }"""
+    assert passing(source, targets["Onone"]).gradient == (5.0,)
 
 
 def test_device_tapes_are_reached_only_by_copies():
