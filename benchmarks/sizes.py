@@ -18,14 +18,25 @@ HEAD = "import _Differentiation\nimport Foundation\n@differentiable(reverse)\n"
 IN_PYTHON = "import sys; from fuzz.api import *; check(read_any_case(sys.argv[1]), sys.argv[2])"
 
 
-def of_statements(count: int) -> str:
-    """Six at a time: a branch, a loop and an array."""
+def body_of(count: int) -> str:
+    """Statements, six at a time: a branch, a loop and an array."""
     groups = (
         f"let a{at} = [s, x]\nif a{at}[0] > {at % 3} {{ s = sin(s) + x }}\n"
         f"for _ in 0..<2 {{ s = s * 0.5 + a{at}[1] }}\ns = tanh(s)\n"
         for at in range(count // 6)
     )
-    return f"// at: 0.3\n{HEAD}func f(_ x: Double) -> Double {{\nvar s = x\n{''.join(groups)}return s\n}}\n"
+    return f"{{\nvar s = x\n{''.join(groups)}return s\n}}\n"
+
+
+def of_statements(count: int) -> str:
+    return f"// at: 0.3\n{HEAD}func f(_ x: Double) -> Double {body_of(count)}"
+
+
+def of_functions(count: int) -> str:
+    """Of 30 statements each."""
+    calls = "".join(f"s += g{at}(x)\n" for at in range(count))
+    callees = "".join(f"func g{at}(_ x: Double) -> Double {body_of(30)}" for at in range(count))
+    return f"// at: 0.3\n{HEAD}func f(_ x: Double) -> Double {{\nvar s = x\n{calls}return s\n}}\n{callees}"
 
 
 def of_trips(count: int) -> str:
@@ -42,6 +53,7 @@ def of_inputs(count: int) -> str:
 
 SHAPES = {
     "statements": (of_statements, (30, 300, 3_000)),
+    "functions": (of_functions, (1, 10, 100)),
     "trips": (of_trips, (10, 10_000, 1_000_000)),
     "inputs": (of_inputs, (1, 30, 300)),
 }

@@ -77,6 +77,10 @@ class Ending(Enum):
     CRASHED = auto()  # a signal, a trap, or the runtime's stop at a memory fault
     TIMED_OUT = auto()  # past the limit on CPU time or on memory
 
+    @property
+    def is_compiler_failure(self) -> bool:
+        return self in (Ending.COMPILER_CRASHED, Ending.COMPILER_TIMED_OUT)
+
 
 @dataclass(frozen=True, slots=True)
 class Observation:

@@ -32,7 +32,6 @@ _OFFER = """\
 extern "C" void gradsmith_offer(void *, void *, void *);
 void offer() {{ gradsmith_offer((void *)flat, {}); }}
 """
-_COMPILER_FAILED = (Ending.COMPILER_CRASHED, Ending.COMPILER_TIMED_OUT)
 _OUTGROWN = "an array outgrew its room on the stack; add the line `// storage: array-in-place`"
 # Flags that Enzyme's makers tell users to pass, and when.
 _FLAGS: dict[str, Callable[[Outcome], bool]] = {
@@ -118,7 +117,7 @@ class EnzymeTarget(Target):
                 self._flags[hash(code)] = (*flags, flag)
                 [outcome] = run_jobs([self._job(case, code)], self._installation)
         seen = original = outcome.observation
-        if seen.ending in _COMPILER_FAILED:
+        if seen.ending.is_compiler_failure:
             job = self._job(case, code)
             control = job._replace(source=code + _OFFER.format("0, 0"), steps=job.steps[: len(case.points)])
             [(original, _)] = run_jobs([control], self._installation)

@@ -61,7 +61,7 @@ class Batcher:
             texts = {number: _member_text(cases[number].program, number) for number in chosen}
             for number, observation in self._settle(texts, cases, workspace).items():
                 seen[number] = observation
-                failed = observation.ending in (Ending.REJECTED, Ending.COMPILER_CRASHED, Ending.COMPILER_TIMED_OUT)
+                failed = observation.ending is Ending.REJECTED or observation.ending.is_compiler_failure
                 self._failure_rate += (failed - self._failure_rate) / RATE_MEMORY
                 self._lines += (texts[number].count("\n") - self._lines) / RATE_MEMORY
         return seen

@@ -85,6 +85,7 @@ class SwiftTarget(Target):
         self.features = self.features.difference(lacks)
         self._compiler = Compiler(find_toolchain(options.swiftc), flags, options.swift_flags, splits=splits)
         self._batcher = Batcher(self._compiler)
+        self._last_uncompiled: list[Case] = []  # each is about to be confirmed
         # Only a run shows which entry of a foreign file is at fault, and its reproducer needs to know.
         self._last_foreign: dict[str, ForeignEntry | None] = {}
 
@@ -113,14 +114,14 @@ class SwiftTarget(Target):
                 if case.source is None and not self._compiler.splits and can_be_batched(case.program)
             }
             seen = self._batcher.observe(printed, workspace)
-            return [
-                seen[number] if number in seen else observe_alone(case, self._compiler, workspace)
-                for number, case in enumerate(cases)
-            ]
+            for number, case in enumerate(cases):
+                seen[number] = seen.get(number) or observe_alone(case, self._compiler, workspace)
+        self._last_uncompiled = [case for at, case in enumerate(cases) if seen[at].ending.is_compiler_failure]
+        return [seen[number] for number in range(len(cases))]
 
     def observe_alone(self, case: Case) -> Observation:
         with Workspace() as workspace:
-            return observe_alone(case, self._compiler, workspace)
+            return observe_alone(case, self._compiler, workspace, suspect=case in self._last_uncompiled)
 
     def observe_foreign(self, case: ForeignCase) -> ForeignRun:
         with Workspace() as workspace:

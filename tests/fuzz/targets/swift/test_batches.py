@@ -77,6 +77,12 @@ def test_a_crash_that_names_its_function_costs_one_more_call(fresh, compilations
     assert "gsq" not in seen[1].message
 
 
+def test_a_crash_is_confirmed_with_one_call(fresh, compilations):
+    case = fault("noderivative-field-before-active")
+    [[result]] = check_batch([Subject(case, evaluate(case).expectation)], [fresh])
+    assert (result.verdict, result.confirmation, len(compilations)) == ("compiler-crash", "confirmed", 2)
+
+
 def test_failures_cost_the_others_nothing(fresh, monkeypatch):
     monkeypatch.setattr(library, "STEP_CPU_SECONDS", 1)
     endless = case_of(
