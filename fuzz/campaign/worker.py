@@ -23,7 +23,7 @@ from fuzz.campaign.messages import Failed, MemoryReading, Message, Ready
 from fuzz.campaign.reports import Checked, Ended, Spent
 from fuzz.campaign.spending import IN_COMPILERS, IN_PYTHON
 from fuzz.campaign.tasks import Task, activity_of, batch_size
-from fuzz.processes import cpu_seconds_of_tree
+from fuzz.processes import cpu_seconds_of_tree, peak_bytes
 from fuzz.targets.base import Target
 from fuzz.targets.registry import open_targets
 from fuzz.tuning import collect_seldom
@@ -34,7 +34,6 @@ STOP_SIGNALS = (signal.SIGIO, signal.SIGTERM)
 # A reading walks the process and page tables, which takes over ten milliseconds. Memory soon settles, so the
 # pause between two grows with the worker's age.
 FEWEST_SECONDS_BETWEEN_READINGS, MOST_SECONDS_BETWEEN_READINGS = 1.0, 10.0
-MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 class _Stopped(BaseException):
@@ -142,7 +141,7 @@ def _read_memory() -> MemoryReading:
         with suppress(psutil.Error):
             memory = process.memory_full_info()
             held += getattr(memory, "pss", memory.rss)  # only Linux splits a shared page among its users
-    return MemoryReading(held, held + resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * MAXRSS_UNIT)
+    return MemoryReading(held, held + peak_bytes(resource.getrusage(resource.RUSAGE_CHILDREN)))
 
 
 if __name__ == "__main__":

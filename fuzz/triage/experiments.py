@@ -27,6 +27,8 @@ MOST_EXPERIMENTS = 80
 # For each step that follows reduction: experiments, a second reduction, and probes. They take seconds, unless each
 # failure is a hang that has to be waited out.
 SECONDS_A_STEP = 60.0
+# A failure that shows in half of its runs gets through this many one time in sixteen.
+CONTROL_RUNS = 4
 
 
 def _activated(site: Site) -> Iterator[Program]:
@@ -62,7 +64,15 @@ def experiments(subject: Subject, failure: Result, target: Target) -> list[Exper
         )
         if time.monotonic() > deadline:
             break
+    if cures(tried) and not _is_steady(subject, failure, target):
+        return [each for each in tried if each.failed]
     return tried
+
+
+def _is_steady(subject: Subject, failure: Result, target: Target) -> bool:
+    """If the case itself passes now and then, a rewrite that passes shows nothing."""
+    runs = (check_batch([subject], [target], confirm=False) for _ in range(CONTROL_RUNS))
+    return all(shows(result, failure) is not False for [[result]] in runs)
 
 
 def cures(tried: Sequence[Experiment]) -> list[Experiment]:

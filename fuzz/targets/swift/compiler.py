@@ -4,6 +4,7 @@ import math
 import re
 import shlex
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -103,7 +104,7 @@ class Compiler:
         ended = workspace.run(command, Limits(seconds, MEMORY_BYTES))
         if ended.status and _BAD_FLAG.search(ended.output):
             raise self._bad_flags(ended)
-        return Exit(ended.status, workspace.without_folder(ended.output))
+        return replace(ended, output=workspace.without_folder(ended.output))
 
     def link(self, workspace: Workspace, library: Path) -> Exit:
         object_file = _object_file(workspace)

@@ -3,7 +3,7 @@
 import re
 import signal
 
-from fuzz.targets.swift.compiler import SOURCE_NAME
+from fuzz.targets.swift.compiler import MEMORY_BYTES, SOURCE_NAME
 from fuzz.targets.watching.workspace import Exit
 from oracles.observation import Ending, Observation
 
@@ -51,7 +51,7 @@ def error_lines(output: str) -> list[int]:
 
 
 def compiler_failure(ended: Exit) -> Observation:
-    if ended.status == -signal.SIGXCPU or _OUT_OF_MEMORY.search(ended.output):
+    if ended.status == -signal.SIGXCPU or _ran_out_of_memory(ended):
         limit = "CPU time" if ended.status == -signal.SIGXCPU else "memory"
         message = f"it went past its limit on {limit}\n{_crash_report(ended.output)}".strip()
         # Type inference is exponential by design, and swiftc itself refuses such an expression, given time.
@@ -64,6 +64,11 @@ def compiler_failure(ended: Exit) -> Observation:
         signature = f"{_stage(ended.output)}: {_complaint(ended)}"
         return Observation(Ending.COMPILER_CRASHED, message=_crash_report(ended.output), signature=signature)
     return _refusal(ended.output)
+
+
+def _ran_out_of_memory(ended: Exit) -> bool:
+    """A compiler that reads a size from wild memory fails in the same words, while it still holds little."""
+    return ended.peak_bytes > MEMORY_BYTES / 8 and _OUT_OF_MEMORY.search(ended.output) is not None
 
 
 def link_failure(output: str) -> Observation:

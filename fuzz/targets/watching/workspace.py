@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Self
 
 from fuzz.errors import HarnessError
+from fuzz.processes import peak_bytes
 
 # It leads the process group of everything that we start, and waits for its input to close, which even
 # SIGKILL brings about. It makes the folder itself, so there is no moment at which the folder has no keeper.
@@ -38,6 +39,7 @@ class Limits:
 class Exit:
     status: int  # negative: the signal that ended it
     output: str  # both streams
+    peak_bytes: int = 0
 
 
 class Workspace:
@@ -80,14 +82,17 @@ class Workspace:
             env=os.environ | _QUICK_CRASHES | {"TMPDIR": str(self.folder)},
             process_group=self._keeper.pid,
         ) as process:
+            assert process.stdout
             try:
-                output, _ = process.communicate()
+                output = process.stdout.read()
+                _, status, usage = os.wait4(process.pid, 0)
+                process.returncode = os.waitstatus_to_exitcode(status)
             except BaseException:
                 with suppress(ProcessLookupError):
                     process.kill()
                 raise
         check_not_killed(process.returncode, Path(command[0]).name)
-        return Exit(process.returncode, output.decode(errors="replace"))
+        return Exit(process.returncode, output.decode(errors="replace"), peak_bytes(usage))
 
 
 def check_not_killed(status: int, what: str) -> None:

@@ -1,5 +1,6 @@
 import re
 from dataclasses import replace
+from itertools import cycle
 
 from fuzz.checking import Confirmation
 from fuzz.checking_files import check_case
@@ -164,6 +165,17 @@ def test_an_experiment_shows_that_an_operand_must_be_constant_and_is_no_cure(fak
     tried = experiments(gate(case, DEFAULT_BUDGET), check_case(case, [target])[0], target)
     [passing] = [each for each in tried if "fma(x, x, 1.0)" in print_declarations(each.case.program)]
     assert not passing.failed and passing not in cures(tried)
+
+
+def test_a_failure_that_comes_and_goes_has_no_cure(fakes):
+    def cures_where(loop_behaviour):
+        case, target = case_with(f"{LOOP}; return a"), ScriptedTarget(failing_on(repeat=loop_behaviour))
+        [failure] = check_case(case, [ScriptedTarget(crash)])
+        return cures(experiments(gate(case, DEFAULT_BUDGET), failure, target))
+
+    turns = cycle([crash, right])
+    assert cures_where(crash)
+    assert not cures_where(lambda case: next(turns)(case))
 
 
 def test_an_audit_finds_a_fault_under_a_wide_trigger_and_makes_nothing_new_of_a_variant(fakes):

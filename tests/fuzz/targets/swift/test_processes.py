@@ -89,3 +89,10 @@ Stack dump:
 )
 def test_only_slow_type_inference_is_no_finding(stage, ending):
     assert compiler_failure(Exit(-signal.SIGXCPU, f"Stack dump:\n1.\tWhile {stage} x\n")).ending is ending
+
+
+@pytest.mark.parametrize(("held", "ending"), [(0, Ending.COMPILER_CRASHED), (1100, Ending.COMPILER_TIMED_OUT)])
+def test_a_refusal_of_memory_is_a_crash_unless_much_is_held(held, ending):
+    script = f"import os; held = b'x' * ({held} << 20); os.write(1, b'LLVM ERROR: out of memory'); os.abort()"
+    with Workspace() as workspace:
+        assert compiler_failure(workspace.run([sys.executable, "-c", script])).ending is ending
