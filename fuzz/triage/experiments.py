@@ -64,14 +64,15 @@ def experiments(subject: Subject, failure: Result, target: Target) -> list[Exper
         )
         if time.monotonic() > deadline:
             break
-    if cures(tried) and not _is_steady(subject, failure, target):
+    if cures(tried) and not _is_steady(subject, failure, target, deadline):
         return [each for each in tried if each.failed]
     return tried
 
 
-def _is_steady(subject: Subject, failure: Result, target: Target) -> bool:
+def _is_steady(subject: Subject, failure: Result, target: Target, deadline: float) -> bool:
     """If the case itself passes now and then, a rewrite that passes shows nothing."""
-    runs = (check_batch([subject], [target], confirm=False) for _ in range(CONTROL_RUNS))
+    turns = (each for each in range(CONTROL_RUNS) if time.monotonic() < deadline)
+    runs = (check_batch([subject], [target], confirm=False) for _ in turns)
     return all(shows(result, failure) is not False for [[result]] in runs)
 
 
