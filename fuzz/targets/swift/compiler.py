@@ -20,7 +20,7 @@ SOURCE_NAME = "main.swift"
 FORWARD_MODE = "-enable-experimental-forward-mode-differentiation"
 
 # An everyday batch takes two seconds and 300 MB. A long text earns more time, since some passes are quadratic:
-# a function of 200 lines of loops and branches takes 50 seconds.
+# a function of 200 lines of loops and branches takes 50 to 90 seconds.
 BASE_CPU_SECONDS = 15
 LINES_PER_CPU_SECOND = 2
 MEMORY_BYTES = 8 << 30
